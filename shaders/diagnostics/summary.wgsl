@@ -1,0 +1,62 @@
+// Exact totals over the cells of a box. `tile.argument` says which record of `sums` takes them.
+//
+// Constants: HAS_BODIES.
+
+@group(0) @binding(0) var<storage, read> state: array<real>;
+@group(0) @binding(1) var<storage, read> solid_fraction: array<real>;
+
+// In units of one cell: volume, mass, internal energy, kinetic energy, and momentum on each axis.
+const TOTALS = 7;
+const WORKGROUP = LANES.x * LANES.z;
+var<workgroup> found: array<array<Limbs, TOTALS>, WORKGROUP>;
+
+// Over the nodes of a cell's low y face: the sums of the velocity and, in w, of its square.
+fn face_sums(index: i32) -> vec4<real> {
+    var sums = node_terms(index) + node_terms(index + 1);
+    if DIM == 3 { sums += node_terms(index + local_strides().z) + node_terms(index + local_strides().z + 1); }
+    return sums;
+}
+
+fn node_terms(index: i32) -> vec4<real> {
+    let velocity = load_velocity(index);
+    return vec4(velocity, total(velocity * velocity));
+}
+
+fn column_totals(column: Column) -> array<Limbs, TOTALS> {
+    var totals = array<Limbs, TOTALS>();
+    for (var y = column.start.y; y < column.end; y++) {
+        let index = in_column(column, y);
+        let gas = load_gas(index);
+        var volume: real = 1;
+        if HAS_BODIES { volume -= solid_fraction[index]; }
+        let mass = gas.density * volume;
+        let motion = PER_CORNER * mass * (face_sums(index) + face_sums(index + local_strides().y));
+        totals[0] += to_limbs(volume);
+        totals[1] += to_limbs(mass);
+        totals[2] += to_limbs(mass * gas.energy);
+        totals[3] += to_limbs(0.5 * motion.w);
+        totals[4] += to_limbs(motion.x);
+        totals[5] += to_limbs(motion.y);
+        if DIM == 3 { totals[6] += to_limbs(motion.z); }
+    }
+    return totals;
+}
+
+@compute @workgroup_size(LANES.x, LANES.z)
+fn summarize(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(local_invocation_id) lane: vec3<u32>,
+    @builtin(local_invocation_index) lane_index: u32,
+) {
+    let column = find_column(group, lane);
+    var totals = array<Limbs, TOTALS>();
+    if column.stores { totals = column_totals(column); }
+    found[lane_index] = totals;
+    workgroupBarrier();
+
+    if lane_index < TOTALS {
+        var sum = Limbs();
+        for (var other = 0; other < WORKGROUP; other++) { sum += found[other][lane_index]; }
+        add_to_sum(tile.argument * TOTALS + i32(lane_index), sum);
+    }
+}

@@ -1,0 +1,25 @@
+// Sums that do not depend on their order: each term is cut into integers at fixed binary places.
+//
+// Constants: LIMB_SCALE, the ratio of one limb's weight to the next's.
+
+// The integer part, then three limbs of the fraction.
+alias Limbs = vec4<i64>;
+
+fn to_limbs(term: real) -> Limbs {
+    let whole = round(term);
+    let high = (term - whole) * LIMB_SCALE;
+    let middle = (high - round(high)) * LIMB_SCALE;
+    let low = (middle - round(middle)) * LIMB_SCALE;
+    return Limbs(i64(whole), i64(round(high)), i64(round(middle)), i64(round(low)));
+}
+
+struct Sum {
+    limbs: array<atomic<i64>, 4>,
+}
+@group(0) @binding(3) var<storage, read_write> sums: array<Sum>;
+
+fn add_to_sum(index: i32, term: Limbs) {
+    for (var limb = 0; limb < 4; limb++) {
+        atomicAdd(&sums[index].limbs[limb], term[limb]);
+    }
+}

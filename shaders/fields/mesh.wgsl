@@ -1,0 +1,44 @@
+// The mesh's geometry. In 2D every z index and z component is zero.
+//
+// Constants: DIM, CELLS, PERIODIC, and WIDTH and PER_WIDTH, the cell's width and its inverse.
+
+const CORNERS = 1 << DIM;
+const PER_CORNER = 1.0 / (4.0 * (DIM - 1));
+const PER_FACE_CORNER = 2.0 * PER_CORNER;
+
+fn unit(axis: i32) -> vec3<i32> {
+    return vec3<i32>(vec3(axis) == vec3(0, 1, 2));
+}
+
+// The offset from a cell to one of its CORNERS nodes.
+fn corner(index: i32) -> vec3<i32> {
+    return (vec3(index) >> vec3(0, 1, 2)) & vec3(1);
+}
+
+// Reductions over the axes that exist. They spare 2D kernels all arithmetic on z.
+fn total(v: Vector) -> real {
+    if DIM == 2 { return v.x + v.y; }
+    return v.x + v.y + v.z;
+}
+
+fn largest(v: Vector) -> real {
+    if DIM == 2 { return max(v.x, v.y); }
+    return max(max(v.x, v.y), v.z);
+}
+
+// `index` modulo `period`. Not every driver gets the remainder of a negative number right.
+fn modulo(index: i32, period: i32) -> i32 {
+    let folded = i32(u32(max(index, -1 - index)) % u32(period));
+    return select(folded, period - 1 - folded, index < 0);
+}
+
+// The point of the domain of which `point` is a periodic image.
+fn original(point: vec3<i32>) -> vec3<i32> {
+    let wrapped = vec3(modulo(point.x, CELLS.x), modulo(point.y, CELLS.y), modulo(point.z, CELLS.z));
+    return select(point, wrapped, PERIODIC);
+}
+
+// A number for each point of the domain, the last nodes included.
+fn global_index(point: vec3<i32>) -> u64 {
+    return u64(point.x) + (u64(CELLS.x) + 1lu) * (u64(point.y) + (u64(CELLS.y) + 1lu) * u64(point.z));
+}

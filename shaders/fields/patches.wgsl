@@ -1,0 +1,54 @@
+// One dispatch over a table of boxes: each workgroup finds its patch, and each lane its point.
+//
+// Constants: PATCH_LANES.
+
+struct Patch {
+    first: vec3<i32>,
+    first_group: u32,
+    size: vec3<i32>,
+    // What the kernel needs to know about this patch.
+    tag: i32,
+    // For kernels with a flat buffer: the box that is laid out in it, and from where.
+    frame_first: vec3<i32>,
+    offset: i32,
+    frame_size: vec3<i32>,
+    // In the first entry: how many are in use.
+    table_length: u32,
+}
+@group(0) @binding(2) var<storage, read> patches: array<Patch>;
+
+struct Invocation {
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+    @builtin(local_invocation_index) lane: u32,
+}
+
+struct Task {
+    entry: Patch,
+    point: vec3<i32>,
+    // False for the lanes left over at the end of a patch.
+    exists: bool,
+}
+
+fn find_task(invocation: Invocation) -> Task {
+    let group = invocation.group.x + invocation.groups.x * invocation.group.y;
+    var low = 0u;
+    var high = patches[0].table_length;
+    while high - low > 1 {
+        let middle = (low + high) / 2;
+        if patches[middle].first_group <= group { low = middle; } else { high = middle; }
+    }
+    let entry = patches[low];
+    let size = vec3<u32>(entry.size);
+    let index = (group - entry.first_group) * PATCH_LANES + invocation.lane;
+    let row = index / size.x;
+    let offset = vec3(index - row * size.x, row % size.y, row / size.y);
+    return Task(entry, entry.first + vec3<i32>(offset), offset.z < size.z);
+}
+
+// Where the flat buffer keeps one channel of a point. Points beyond the frame take the nearest.
+fn in_frame(entry: Patch, channel: i32, point: vec3<i32>) -> i32 {
+    let size = entry.frame_size;
+    let offset = clamp(point - entry.frame_first, vec3(0), size - 1);
+    return entry.offset + offset.x + size.x * (offset.y + size.y * (offset.z + size.z * channel));
+}

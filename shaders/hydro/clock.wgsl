@@ -1,0 +1,20 @@
+// The run's time, kept on the device so that the host can queue steps without knowing their length.
+
+struct Clock {
+    time: real,
+    dt: real,
+    // What the last step would have been, had it not been shortened to land on a time.
+    full_dt: real,
+    min_dt: real,
+    step: u64,
+    // Zero, or the complement of the global index of the first cell that is not physical.
+    bad_cell: u64,
+    // Which of the limits in tick.wgsl set `dt`.
+    limit: u32,
+    phase: u32,
+}
+
+// Steps that were queued past a time to stop at, or past a fault, do nothing.
+const STEPPING = 0;
+const ARRIVED = 1;
+const FAULT = 2;

@@ -1,0 +1,60 @@
+// Passes values between the lanes of a workgroup: `share`, then `publish`, then read `beside`.
+//
+// Two banks of channels take turns, so one barrier serves each exchange.
+
+const CHANNELS = 2 + DIM;
+// The offset of the lane that is next along z.
+const ROW = LANES.x;
+const WORKGROUP = LANES.x * LANES.z;
+const BANK = CHANNELS * WORKGROUP;
+// Lanes of the rim read this far beyond the first and last lane.
+const PADDING = 2 * ROW * (DIM - 2) + 2;
+
+var<workgroup> channels: array<real, 2 * BANK + 2 * PADDING>;
+var<private> own_slot: i32;
+var<private> open_bank: i32;
+
+fn join_lanes(lane_index: u32) {
+    own_slot = PADDING + i32(lane_index);
+}
+
+fn share(channel: i32, value: real) {
+    channels[own_slot + open_bank + channel * WORKGROUP] = value;
+}
+
+fn publish() {
+    workgroupBarrier();
+    open_bank = BANK - open_bank;
+}
+
+fn beside(channel: i32, offset: i32) -> real {
+    return channels[own_slot + (BANK - open_bank) + channel * WORKGROUP + offset];
+}
+
+// A vector takes DIM channels.
+fn share_vector(channel: i32, v: Vector) {
+    share(channel, v.x);
+    share(channel + 1, v.y);
+    if DIM == 3 { share(channel + 2, v.z); }
+}
+
+fn vector_beside(channel: i32, offset: i32) -> Vector {
+    var v = Vector(beside(channel, offset), beside(channel + 1, offset), 0);
+    if DIM == 3 { v.z = beside(channel + 2, offset); }
+    return v;
+}
+
+// `value`, which is that of the lane at `offset`, plus in 3D that of the lane `aside` from it.
+fn paired(channel: i32, value: real, offset: i32, aside: i32) -> real {
+    if DIM == 2 { return value; }
+    return value + beside(channel, offset + aside);
+}
+
+fn pair_beside(channel: i32, offset: i32, aside: i32) -> real {
+    return paired(channel, beside(channel, offset), offset, aside);
+}
+
+// The sum over the lanes round a node (direction -1) or over a cell's corners (direction 1).
+fn sum_round(channel: i32, own: real, direction: i32) -> real {
+    return paired(channel, own, 0, direction * ROW) + pair_beside(channel, direction, direction * ROW);
+}

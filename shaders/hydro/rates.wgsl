@@ -1,0 +1,93 @@
+// Stores the viscosity of each cell of a box, and finds the rates that limit the time step.
+
+@group(0) @binding(0) var<storage, read> state: array<real>;
+@group(0) @binding(1) var<storage, read_write> viscosity: array<real>;
+@group(0) @binding(2) var<storage, read> clock: Clock;
+
+// The squared signal speed, the transport and divergence rates, and the clock's `bad_cell`.
+// The bits of reals that are not negative have the same order as the reals.
+struct Rates {
+    maxima: array<atomic<u64>, 4>,
+}
+@group(0) @binding(3) var<storage, read_write> rates: Rates;
+
+const WORKGROUP = LANES.x * LANES.z;
+var<workgroup> found: array<vec4<u64>, WORKGROUP>;
+
+fn velocity_gradient(low: Face, high: Face) -> Gradient {
+    let scale = PER_FACE_CORNER * per_width();
+    return Gradient(
+        scale.x * (low.along_x + high.along_x),
+        scale.y * (high.sum - low.sum),
+        scale.z * (low.along_z + high.along_z),
+    );
+}
+
+fn pressure_difference(index: i32, stride: i32) -> real {
+    return pressure(load_gas(index + stride)) - pressure(load_gas(index - stride));
+}
+
+fn cell_rates(gas: Gas, specific_q: real, gradient: Gradient, velocity_sum: Vector) -> Vector {
+    // The faster of two opposite faces moves at their mean plus half their difference.
+    let transport = PER_CORNER * per_width() * abs(velocity_sum) + 0.5 * abs(stretch(gradient));
+    let divergence = total(stretch(gradient));
+    return Vector(
+        sound_speed_squared(gas) + 2.0 * specific_q,
+        largest(transport),
+        select(-divergence, abs(divergence), DIM == 3),
+    );
+}
+
+fn march_column(column: Column) -> vec4<u64> {
+    let stride = local_strides();
+    var index = in_column(column, column.start.y);
+    var low = load_face(index);
+    var pressure_behind = pressure(load_gas(index - stride.y));
+    var gas = load_gas(index);
+    var maxima = Vector();
+    var bad_cell = 0lu;
+    for (var y = column.start.y; y < column.end; y++) {
+        let high = load_face(index + stride.y);
+        let gas_ahead = load_gas(index + stride.y);
+        var differences = Vector(pressure_difference(index, 1), pressure(gas_ahead) - pressure_behind, 0);
+        if DIM == 3 { differences.z = pressure_difference(index, stride.z); }
+        let gradient = velocity_gradient(low, high);
+        let specific_q = specific_viscosity(gradient, 0.5 * per_width() * differences);
+        viscosity[index] = gas.density * specific_q;
+
+        let cell = swap_point(vec3(column.start.x, y, column.start.z));
+        if all(vec3<u32>(cell) < vec3<u32>(CELLS)) {
+            let velocity_sum = low.sum + high.sum;
+            let own = cell_rates(gas, specific_q, gradient, velocity_sum);
+            maxima = select(maxima, own, own > maxima);
+            let is_physical = is_positive_and_finite(gas.density) & is_positive_and_finite(gas.energy)
+                & is_finite(total(velocity_sum));
+            if !is_physical { bad_cell = max(bad_cell, ~global_index(cell)); }
+        }
+        low = high;
+        pressure_behind = pressure(gas);
+        gas = gas_ahead;
+        index += stride.y;
+    }
+    return vec4(bitcast<vec3<u64>>(maxima), bad_cell);
+}
+
+@compute @workgroup_size(LANES.x, LANES.z)
+fn viscosity_and_rates(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(local_invocation_id) lane: vec3<u32>,
+    @builtin(local_invocation_index) lane_index: u32,
+) {
+    if clock.phase != STEPPING || is_left_to_other_launch(group) { return; }
+    let column = find_column(group, lane);
+    var maxima = vec4(0lu);
+    if column.stores { maxima = march_column(column); }
+    found[lane_index] = maxima;
+    workgroupBarrier();
+
+    if lane_index < 4 {
+        var greatest = 0lu;
+        for (var other = 0; other < WORKGROUP; other++) { greatest = max(greatest, found[other][lane_index]); }
+        atomicMax(&rates.maxima[lane_index], greatest);
+    }
+}

@@ -1,0 +1,115 @@
+// The remap as marching stages: a sweep across the lanes, and one along the columns.
+//
+// Constants: ACROSS, the local axis of the first kind, and LATER_ACROSS and LATER_ALONG, the local
+// axes still to be swept after each.
+
+// What passes between stages: a cell, its low node, and on each axis the volume that enters
+// through its low face and its net growth.
+struct Cell {
+    gas: Gas,
+    velocity: Vector,
+    flux: Vector,
+    growth: Vector,
+    // The node's `loss` in the sweeps so far, and its mass after the latest.
+    loss: real,
+    per_node_mass: real,
+}
+
+fn volume_after(cell: Cell, later: vec3<bool>) -> real {
+    var volume: real = 1;
+    if later.x { volume += cell.growth.x; }
+    if later.y { volume += cell.growth.y; }
+    if later.z { volume += cell.growth.z; }
+    return volume;
+}
+
+fn swept(cell: Cell, gas: Gas, node: RemappedNode, later: vec3<bool>) -> Cell {
+    var after = Cell(gas, node.velocity, cell.flux, cell.growth, cell.loss + node.loss, node.per_mass);
+    if any(later) { after.gas.density *= recip(volume_after(cell, later)); }
+    return after;
+}
+
+// The offsets of the next lane along the sweep, and of the one beside it in 3D.
+const NEXT = select(ROW, 1, ACROSS == 0);
+const ASIDE = select(1, ROW, ACROSS == 0);
+
+// The sums over this layer of the cells (or faces) round this node (or link) and the next one.
+fn sums_across(channel: i32, own: real) -> vec2<real> {
+    return vec2(pair_beside(channel, -NEXT, -ASIDE), pair_beside(channel, NEXT, -ASIDE))
+        + paired(channel, own, 0, -ASIDE);
+}
+
+fn gas_beside(offset: i32) -> Gas {
+    return Gas(beside(0, offset), beside(1, offset));
+}
+
+var<private> mass_sums_behind: vec2<real>;
+var<private> flux_sums_behind: vec2<real>;
+
+// Takes and returns the same layer.
+fn sweep_across(cell: Cell) -> Cell {
+    let mass = cell.gas.density * (volume_after(cell, LATER_ACROSS) + cell.growth[ACROSS]);
+    share(0, cell.gas.density);
+    share(1, cell.gas.energy);
+    share(2, mass);
+    publish();
+
+    let cells = array(gas_beside(-2 * NEXT), gas_beside(-NEXT), cell.gas, gas_beside(NEXT));
+    let low = face_flux(cell.flux[ACROSS], cells, vec2(beside(2, -NEXT), mass));
+    let mass_sums = sums_across(2, mass);
+    share(0, low.mass);
+    share(1, low.energy);
+    share_vector(2, cell.velocity);
+    publish();
+
+    let gas = remapped_gas(cell.gas.energy, mass, low, FaceFlux(beside(0, NEXT), beside(1, NEXT)));
+    let flux_sums = sums_across(0, low.mass);
+    let link_fluxes = flux_sums + flux_sums_behind;
+    let node_masses = mass_sums + mass_sums_behind;
+    flux_sums_behind = flux_sums;
+    mass_sums_behind = mass_sums;
+    let nodes = array(vector_beside(2, -NEXT), cell.velocity, vector_beside(2, NEXT), vector_beside(2, 2 * NEXT));
+    let high_link = link_between(link_fluxes.y, nodes, node_masses);
+    share_vector(0, high_link.velocity);
+    publish();
+
+    let low_link = Link(link_fluxes.x, vector_beside(0, -NEXT));
+    return swept(cell, gas, remapped_node(cell.velocity, node_masses.x, low_link, high_link), LATER_ACROSS);
+}
+
+// What the sweep along the columns found for layer y - 2.
+struct AlongCarry {
+    mass: real,
+    low: FaceFlux,
+    mass_sum: real,
+    flux_sum: real,
+    node_mass: real,
+    low_link: Link,
+}
+var<private> along_behind: AlongCarry;
+// Layers y - 3, y - 2 and y - 1.
+var<private> passed: array<Cell, 3>;
+
+// Takes layer y and returns layer y - 2.
+fn sweep_along(newest: Cell) -> Cell {
+    let behind = along_behind;
+    let cell = passed[1];
+    let ahead = passed[2];
+    let mass_ahead = ahead.gas.density * (volume_after(ahead, LATER_ALONG) + ahead.growth.y);
+    let cells = array(passed[0].gas, cell.gas, ahead.gas, newest.gas);
+    let high = face_flux(ahead.flux.y, cells, vec2(behind.mass, mass_ahead));
+    share(0, mass_ahead);
+    share(1, high.mass);
+    publish();
+
+    let mass_sum = sum_round(0, mass_ahead, -1);
+    let flux_sum = sum_round(1, high.mass, -1);
+    let node_masses = vec2(behind.node_mass, mass_sum + behind.mass_sum);
+    let nodes = array(passed[0].velocity, cell.velocity, ahead.velocity, newest.velocity);
+    let high_link = link_between(flux_sum + behind.flux_sum, nodes, node_masses);
+    passed = array(cell, ahead, newest);
+    along_behind = AlongCarry(mass_ahead, high, mass_sum, flux_sum, node_masses.y, high_link);
+
+    let gas = remapped_gas(cell.gas.energy, behind.mass, behind.low, high);
+    return swept(cell, gas, remapped_node(cell.velocity, node_masses.x, behind.low_link, high_link), LATER_ALONG);
+}

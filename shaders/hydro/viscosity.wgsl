@@ -1,0 +1,30 @@
+// The artificial viscosity that spreads a shock over a few cells: quadratic in the velocity jump
+// across the cell, measured along the pressure gradient.
+//
+// Constants: GRADIENT_FLOOR, below which the squared pressure gradient gives no direction, and
+// COMPRESSION_WEIGHTS, which are all 1 except in CloverLeaf's 2D test for compression.
+
+// The velocity's derivative along each axis.
+struct Gradient {
+    along_x: Vector,
+    along_y: Vector,
+    along_z: Vector,
+}
+
+fn stretch(gradient: Gradient) -> Vector {
+    return Vector(gradient.along_x.x, gradient.along_y.y, gradient.along_z.z);
+}
+
+// The viscous pressure per unit density. Vectors are in local axes.
+fn specific_viscosity(gradient: Gradient, slope: Vector) -> real {
+    var change = gradient.along_x * slope.x + gradient.along_y * slope.y;
+    if DIM == 3 { change += gradient.along_z * slope.z; }
+    let slope_squared = total(slope * slope);
+    let strain_rate = total(change * slope) * recip(max(slope_squared, GRADIENT_FLOOR));
+
+    // The cell's length along the gradient is |slope| over the steepest change per cell.
+    let steepest = max(largest(abs(slope) * per_width()), 1e-30);
+    let jump_per_slope = strain_rate * recip(steepest);
+    let compressed = strain_rate < 0 && total(stretch(gradient) * COMPRESSION_WEIGHTS) < 0;
+    return select(real(0), 2.0 * slope_squared * jump_per_slope * jump_per_slope, compressed);
+}

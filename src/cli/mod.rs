@@ -1,0 +1,58 @@
+//! The command line: a file for each subcommand.
+
+mod progress;
+mod run;
+
+use crate::comm::Comm;
+use crate::error::{Exit, Result};
+use clap::{Parser, Subcommand};
+use std::io::Write;
+use std::process::ExitCode;
+
+/// CloverLeaf's hydrodynamics with immersed rigid bodies, on GPUs, over MPI.
+#[derive(Parser)]
+#[command(name = "cloverleaf-rs", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a deck, alone or under mpirun or srun
+    Run(run::Arguments),
+}
+
+/// The whole program.
+pub fn main() -> ExitCode {
+    let exit = match Arguments::parse().command {
+        Command::Run(arguments) => in_job(arguments.mpi, |comm| run::run(&arguments, comm)),
+    };
+    ExitCode::from(exit as u8)
+}
+
+/// Runs `command` on every rank, and sees that an error is told once and ends them all.
+fn in_job(force_mpi: bool, command: impl FnOnce(&Comm) -> Result<()>) -> Exit {
+    let (comm, outcome) = match Comm::join(force_mpi) {
+        Ok(comm) => (comm.clone(), command(&comm)),
+        Err(error) => (Comm::alone(), Err(error)),
+    };
+    let Err(error) = outcome else { return Exit::Finished };
+    if comm.size > 1 && !error.on_all_ranks {
+        complain(&format!("error: on rank {}: {error}", comm.rank));
+        comm.abort_others(error.exit);
+    } else if comm.is_root() {
+        complain(&format!("error: {error}"));
+    }
+    error.exit
+}
+
+// A closed pipe must not end a run, so these two ignore it.
+
+fn say(text: &str) {
+    writeln!(std::io::stdout(), "{text}").ok();
+}
+
+fn complain(text: &str) {
+    std::io::stderr().write_all(format!("{text}\n").as_bytes()).ok();
+}

@@ -1,0 +1,69 @@
+//! `cloverleaf-rs run`.
+
+use super::progress::Progress;
+use crate::comm::Comm;
+use crate::deck::DeckText;
+use crate::driver::{self, RunOptions};
+use crate::error::{Error, Exit, Result};
+use crate::output::{Destination, RunReport};
+use itertools::Itertools;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A .toml deck, a clover.in (any other file), or the name of a built-in deck
+    deck: PathBuf,
+    /// Change one key of the deck, such as mesh.cells=[64,64]
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+    /// The folder for the results [default: the next free output/NAME-001]
+    #[arg(long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Replace the results that the folder holds
+    #[arg(long)]
+    overwrite: bool,
+    /// auto, gpu, cpu, an adapter's index, or part of its name
+    #[arg(long, value_name = "WHICH", default_value = "auto")]
+    device: String,
+    /// Start MPI even if no launcher is detected
+    #[arg(long)]
+    pub mpi: bool,
+    /// Print only warnings and errors
+    #[arg(long)]
+    quiet: bool,
+}
+
+pub fn run(arguments: &Arguments, comm: &Comm) -> Result<()> {
+    let problem =
+        DeckText::find(&arguments.deck).and_then(|deck| deck.to_problem(&arguments.settings));
+    let problem = Rc::new(comm.agree(problem)?);
+    let options = RunOptions {
+        destination: Destination {
+            folder: arguments.output.clone(),
+            overwrite: arguments.overwrite,
+        },
+        device: arguments.device.as_str().into(),
+    };
+    let mut progress =
+        Progress::new(problem.clone(), &options.device, comm.is_root(), arguments.quiet);
+    let report = driver::run(problem, &options, comm, &mut progress)?;
+    progress.finished(&report);
+    verdict(&report)
+}
+
+fn verdict(report: &RunReport) -> Result<()> {
+    let failed = report.checks.iter().filter(|check| !check.passed).map(|check| {
+        format!(
+            "{} is {:?}, not {:?} to a relative {:e}",
+            check.name, check.found, check.expected, check.rtol
+        )
+    });
+    match failed.format("; ").to_string() {
+        none if none.is_empty() => Ok(()),
+        some => {
+            Err(Error::new(Exit::CheckFailed, format!("the result is not as expected: {some}"))
+                .on_all_ranks())
+        }
+    }
+}

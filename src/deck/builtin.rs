@@ -1,0 +1,129 @@
+//! The decks that need no file: CloverLeaf's benchmarks and test problems, and our examples.
+
+use super::DeckText;
+use crate::mesh::AXIS_NAMES;
+
+/// The files `decks/NAME.toml`.
+macro_rules! examples {
+    ($($name:literal),+) => {
+        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/decks/", $name, ".toml")))),+]
+    };
+}
+const EXAMPLES: &[(&str, &str)] = examples!("sod");
+
+/// CloverLeaf's one problem: dense, hot gas in a corner of a box of thin, cool gas.
+#[derive(Clone)]
+struct CornerProblem {
+    name: String,
+    cells: Vec<u32>,
+    lengths: &'static [u32],
+    corner: &'static [u32],
+    max_dt: f64,
+    end_time: f64,
+    steps: u32,
+    test_problem: Option<u32>,
+}
+
+impl CornerProblem {
+    fn to_clover_in(&self) -> String {
+        let each_axis = |values: &[u32], keys: fn(&str, u32) -> String| -> String {
+            AXIS_NAMES.iter().zip(values).map(|(axis, &value)| keys(axis, value)).collect()
+        };
+        let Self { max_dt, end_time, steps, .. } = self;
+        let geometry = if self.cells.len() == 2 { "rectangle" } else { "cuboid" };
+        let corner =
+            each_axis(self.corner, |axis, max| format!(" {axis}min=0.0 {axis}max={max}.0"));
+        let cells = each_axis(&self.cells, |axis, cells| format!(" {axis}_cells={cells}"));
+        let domain =
+            each_axis(self.lengths, |axis, max| format!(" {axis}min=0.0 {axis}max={max}.0"));
+        let check =
+            self.test_problem.map(|number| format!(" test_problem={number}\n")).unwrap_or_default();
+        format!(
+            "*clover\n state 1 density=0.2 energy=1.0\n \
+             state 2 density=1.0 energy=2.5 geometry={geometry}{corner}\n{cells}\n{domain}\n \
+             initial_timestep={max_dt:?} max_timestep={max_dt:?}\n \
+             end_time={end_time:?} end_step={steps}\n{check}*endclover\n"
+        )
+    }
+}
+
+fn corner_problems() -> Vec<CornerProblem> {
+    const LONG: u32 = 2955;
+    const SHORT: u32 = 87;
+    let benchmark = |doublings: u32, steps| CornerProblem {
+        name: match (doublings, if steps == SHORT { "_short" } else { "" }) {
+            (0, suffix) => format!("bm{suffix}"),
+            (_, suffix) => format!("bm{}{suffix}", 1 << doublings),
+        },
+        cells: vec![960 << doublings.div_ceil(2), 960 << (doublings / 2)],
+        lengths: &[10, 10],
+        corner: &[5, 2],
+        max_dt: 0.04,
+        end_time: 16.0,
+        steps,
+        test_problem: match (doublings, steps) {
+            (0, SHORT) => Some(2),
+            (0, LONG) => Some(3),
+            (4, SHORT) => Some(4),
+            (4, LONG) => Some(5),
+            (1, SHORT) => Some(287),
+            (2, SHORT) => Some(487),
+            _ => None,
+        },
+    };
+    let named = |name: &str, problem| CornerProblem { name: name.to_owned(), ..problem };
+    let cube = |side| CornerProblem {
+        cells: vec![side; 3],
+        lengths: &[10, 10, 10],
+        corner: &[5, 2, 4],
+        max_dt: 0.1,
+        test_problem: None,
+        ..benchmark(0, SHORT)
+    };
+    let tube = |dim: usize| CornerProblem {
+        cells: [10, 2, 2][..dim].to_vec(),
+        lengths: &[10, 2, 2][..dim],
+        corner: &[5, 2, 2][..dim],
+        end_time: 3.0,
+        test_problem: Some(1),
+        ..benchmark(0, LONG)
+    };
+    let mut problems = vec![
+        named("problem1", tube(2)),
+        named("problem2", benchmark(0, SHORT)),
+        named("problem3", benchmark(0, LONG)),
+        named("problem4", benchmark(4, SHORT)),
+        named("problem5", benchmark(4, LONG)),
+        named("problem1_3d", tube(3)),
+        named("bm3d_small", cube(192)),
+        named("bm3d", cube(384)),
+        named("bm3d_large", cube(768)),
+    ];
+    problems.extend(
+        (0..=12).flat_map(|doublings| [LONG, SHORT].map(|steps| benchmark(doublings, steps))),
+    );
+    problems
+}
+
+pub fn all() -> impl Iterator<Item = DeckText> {
+    let deck = |name: &str, text: String, is_legacy| DeckText {
+        origin: name.to_owned(),
+        default_name: name.to_owned(),
+        text,
+        is_legacy,
+    };
+    let examples = EXAMPLES.iter().map(move |(name, text)| deck(name, (*text).to_owned(), false));
+    examples.chain(
+        corner_problems()
+            .into_iter()
+            .map(move |problem| deck(&problem.name, problem.to_clover_in(), true)),
+    )
+}
+
+pub fn names() -> Vec<String> {
+    all().map(|deck| deck.origin).collect()
+}
+
+pub fn find(name: &str) -> Option<DeckText> {
+    all().find(|deck| deck.origin == name)
+}

@@ -1,0 +1,181 @@
+//! The grammar of a `clover.in`: keys with their values, for the run and for each state.
+
+use super::words::{self, Word};
+use crate::deck::report::{MOST_FINDINGS, Source};
+use crate::deck::schema::RegionShape;
+use crate::error::{Error, Result, did_you_mean};
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+const BOUNDS: &[&str] = &["xmin", "xmax", "ymin", "ymax", "zmin", "zmax"];
+const STATE_REALS: &[&str] = &["density", "energy", "xvel", "yvel", "zvel", "radius"];
+const RUN_REALS: &[&str] = &["initial_timestep", "max_timestep", "timestep_rise", "end_time"];
+const RUN_INTEGERS: &[&str] = &[
+    "x_cells",
+    "y_cells",
+    "z_cells",
+    "end_step",
+    "summary_frequency",
+    "visit_frequency",
+    "test_problem",
+    "tiles_per_chunk",
+    "tiles_per_problem",
+];
+/// These choose among CloverLeaf's implementations, and do not belong to the problem.
+const IGNORED_FLAGS: &[&str] = &[
+    "profiler_on",
+    "use_fortran_kernels",
+    "use_c_kernels",
+    "use_oa_kernels",
+    "1d_tile_decomposition",
+    "2d_tile_decomposition",
+    "3d_tile_decomposition",
+];
+/// The format does not state its dimension, but no 2D deck has these words.
+const WORDS_OF_3D: &[&str] = &["z_cells", "zmin", "zmax", "zvel", "cuboid", "sphere"];
+
+#[derive(Default)]
+pub struct Group {
+    pub numbers: HashMap<String, (f64, Range<usize>)>,
+    pub geometry: Option<RegionShape>,
+    /// The words `state N`.
+    pub span: Range<usize>,
+}
+
+pub struct Settings {
+    pub dim: usize,
+    pub run: Group,
+    pub states: BTreeMap<i64, Group>,
+}
+
+impl Settings {
+    pub fn read(source: &Source, warnings: &mut Vec<String>) -> Result<Self> {
+        let words = words::of_clover_block(source)?;
+        let dim =
+            if words.iter().any(|word| WORDS_OF_3D.contains(&word.text.as_str())) { 3 } else { 2 };
+        let mut reader = Reader { source, warnings, dim, words: words.iter(), line_ended: false };
+        reader.warn_of_a_long_line();
+        let mut settings = Self { dim, run: Group::default(), states: BTreeMap::new() };
+        while let Some(word) = reader.next() {
+            if word.text == "state" {
+                let (number, state) = reader.state(word)?;
+                if let Some(earlier) = settings.states.insert(number, state) {
+                    return Err(source.error_at(
+                        earlier.span,
+                        &format!("state {number} is defined again below"),
+                    ));
+                }
+            } else if RUN_INTEGERS.contains(&word.text.as_str()) {
+                let (value, span) = reader.integer(word)?;
+                settings.run.numbers.insert(word.text.clone(), (value as f64, span));
+            } else if !IGNORED_FLAGS.contains(&word.text.as_str()) {
+                reader.real_or_unknown(word, RUN_REALS, &mut settings.run)?;
+            }
+        }
+        if settings.states.keys().next() != Some(&1) {
+            return Err(Error::input(format!(
+                "{}: the first state must be `state 1`, which fills the domain",
+                source.name
+            )));
+        }
+        Ok(settings)
+    }
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    warnings: &'a mut Vec<String>,
+    dim: usize,
+    words: std::slice::Iter<'a, Word>,
+    line_ended: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn next(&mut self) -> Option<&'a Word> {
+        self.words.next().inspect(|word| self.line_ended = word.ends_line)
+    }
+
+    fn state(&mut self, opening: &Word) -> Result<(i64, Group)> {
+        let (number, span) = self.integer(opening)?;
+        let mut state = Group { span, ..Group::default() };
+        while !self.line_ended
+            && let Some(word) = self.next()
+        {
+            if word.text == "geometry" {
+                let dim = self.dim;
+                (state.geometry, _) = self.value(word, "a shape", |name| match (name, dim) {
+                    ("rectangle", 2) | ("cuboid", 3) => Some(Some(RegionShape::Box)),
+                    ("circle", 2) | ("sphere", 3) => Some(Some(RegionShape::Ball)),
+                    ("point", _) => Some(Some(RegionShape::Point)),
+                    _ => Some(None),
+                })?;
+            } else {
+                self.real_or_unknown(word, STATE_REALS, &mut state)?;
+            }
+        }
+        Ok((number, state))
+    }
+
+    fn integer(&mut self, key: &Word) -> Result<(i64, Range<usize>)> {
+        self.value(key, "a whole number", |text| text.parse().ok())
+    }
+
+    fn real_or_unknown(&mut self, key: &Word, reals: &[&str], group: &mut Group) -> Result<()> {
+        let text = key.text.as_str();
+        if reals.contains(&text) || BOUNDS.contains(&text) {
+            let value = self.value(key, "a number", words::fortran_real)?;
+            group.numbers.insert(key.text.clone(), value);
+        } else if text.starts_with('#') {
+            self.warn(key, "`#` does not start a comment, so the words after it count; use `!`");
+        } else if words::fortran_real(text).is_none() {
+            let known = [
+                RUN_INTEGERS,
+                RUN_REALS,
+                STATE_REALS,
+                BOUNDS,
+                IGNORED_FLAGS,
+                &["state", "geometry"],
+            ]
+            .concat();
+            let hint = match known.contains(&text) {
+                true => "; a state's keys, and no others, belong on its line".to_owned(),
+                false => did_you_mean(text, known),
+            };
+            self.warn(key, &format!("`{text}` is ignored{hint}"));
+        }
+        Ok(())
+    }
+
+    /// The value after `key`, even on a later line, and the span of both.
+    fn value<T>(
+        &mut self,
+        key: &Word,
+        kind: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<(T, Range<usize>)> {
+        let word = self.next();
+        let span = key.span.start..word.unwrap_or(key).span.end;
+        match word.and_then(|word| parse(&word.text)) {
+            Some(value) => Ok((value, span)),
+            None => Err(self.source.error_at(span, &format!("{}: expected {kind}", key.text))),
+        }
+    }
+
+    fn warn_of_a_long_line(&mut self) {
+        let most = if self.dim == 2 { 100 } else { 150 };
+        if let Some(word) = self.words.clone().find(|word| word.end_column > most) {
+            self.warn(
+                word,
+                &format!(
+                    "this line is read whole, but CloverLeaf drops all after character {most}"
+                ),
+            );
+        }
+    }
+
+    fn warn(&mut self, word: &Word, message: &str) {
+        if self.warnings.len() < MOST_FINDINGS {
+            self.warnings.push(self.source.render(word.span.clone(), message));
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Turns a TOML deck, a `clover.in` or a built-in name, with its `--set`s, into one [`Problem`].
+
+pub mod builtin;
+mod document;
+mod legacy;
+mod report;
+mod resolve;
+mod schema;
+mod value;
+
+use crate::error::{Context, Error, Result, did_you_mean};
+use crate::problem::Problem;
+use report::Source;
+use schema::Deck;
+use std::io::Read;
+use std::path::Path;
+
+const MOST_DECK_BYTES: u64 = 16 << 20;
+
+/// A deck's text, and what its place says about it.
+pub struct DeckText {
+    /// What messages call it.
+    pub origin: String,
+    pub default_name: String,
+    pub text: String,
+    pub is_legacy: bool,
+}
+
+impl DeckText {
+    /// Reads the file `deck`, or else takes the built-in deck of that name.
+    pub fn find(deck: &Path) -> Result<Self> {
+        let origin = deck.display().to_string();
+        if !deck.is_file()
+            && let Some(builtin) = builtin::find(&origin)
+        {
+            return Ok(builtin);
+        }
+        let bytes = read_at_most(deck, MOST_DECK_BYTES).map_err(|error| {
+            let suggestion = did_you_mean(&origin, builtin::names().iter().map(String::as_str));
+            Error::input(format!("{error}{suggestion}"))
+        })?;
+        Ok(Self {
+            origin,
+            default_name: deck.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            text: decode(&bytes),
+            is_legacy: !deck
+                .extension()
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("toml")),
+        })
+    }
+
+    /// The problem that this deck states once each `KEY=VALUE` of `settings` is applied.
+    pub fn to_problem(&self, settings: &[String]) -> Result<Problem> {
+        let mut source = Source::new(&self.origin, &self.text);
+        let mut warnings = Vec::new();
+        let mut document = if self.is_legacy {
+            let deck = legacy::parse(&mut source, &mut warnings)?;
+            toml::Value::try_from(deck).or_input("cannot convert the deck")?
+        } else {
+            document::parse(&mut source)?
+        };
+        let as_written = self.typed(document.clone()).ok();
+        let mut sources = vec![source];
+        for setting in settings {
+            sources.push(document::set(&mut document, setting)?);
+        }
+        let mut deck =
+            self.typed(document).map_err(|faults| report::to_error(&faults, &sources))?;
+        if as_written.is_some_and(|written| written.physics() != deck.physics())
+            && let Some(number) = deck.legacy.as_mut().and_then(|legacy| legacy.test_problem.take())
+        {
+            warnings.push(format!(
+                "--set changes the physics, so the check of test problem {number} is skipped"
+            ));
+        }
+        let mut problem =
+            resolve::problem(&deck).map_err(|faults| report::to_error(&faults, &sources))?;
+        problem.warnings.splice(0..0, warnings);
+        Ok(problem)
+    }
+
+    fn typed(&self, document: toml::Value) -> Result<Deck, Vec<report::Fault>> {
+        let mut deck = document::to_deck(document)?;
+        deck.fill_defaults(&self.default_name);
+        Ok(deck)
+    }
+}
+
+fn read_at_most(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes))
+        .or_input(format_args!("cannot read {}", path.display()))?;
+    if bytes.len() as u64 > most_bytes {
+        return Err(Error::input(format!(
+            "{} is larger than the limit of {} MiB",
+            path.display(),
+            most_bytes >> 20
+        )));
+    }
+    Ok(bytes)
+}
+
+fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}

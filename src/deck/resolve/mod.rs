@@ -1,0 +1,101 @@
+//! Checks a deck's values against each other, and works out what they mean.
+
+mod scope;
+mod settings;
+mod sides;
+mod states;
+
+use super::report::Fault;
+use super::schema::Deck;
+use crate::formula::{self, Constants};
+use crate::problem::{Expectation, Problem, Side};
+use scope::{Checked, Scope};
+
+/// Gathers the faults of parts that can be checked apart, so that all are shown at once.
+#[derive(Default)]
+struct Faults(Vec<Fault>);
+
+impl Faults {
+    fn keep<T>(&mut self, outcome: Checked<T>) -> Option<T> {
+        outcome.map_err(|fault| self.0.push(fault)).ok()
+    }
+
+    /// Every outcome, if none is a fault.
+    fn keep_all<T>(&mut self, outcomes: impl Iterator<Item = Checked<T>>) -> Option<Vec<T>> {
+        outcomes.map(|outcome| self.keep(outcome)).collect::<Vec<_>>().into_iter().collect()
+    }
+}
+
+/// `deck` must have its defaults filled in.
+pub fn problem(deck: &Deck) -> Result<Problem, Vec<Fault>> {
+    let mut faults = Faults::default();
+    resolve(deck, &mut faults).filter(|_| faults.0.is_empty()).ok_or(faults.0)
+}
+
+fn resolve(deck: &Deck, faults: &mut Faults) -> Option<Problem> {
+    let constants = faults.keep(constants(deck))?;
+    let root = Scope { key: String::new(), constants: &constants, dim: deck.dim() };
+    faults.keep(
+        root.at("mesh.cells")
+            .require((2..=3).contains(&root.dim), "needs two entries in 2D, or three in 3D"),
+    )?;
+
+    let name = faults.keep(settings::name(&root, deck));
+    let mesh = faults.keep(settings::mesh(&root.at("mesh"), &deck.mesh));
+    let gamma = faults.keep(settings::gamma(&root.at("gas"), &deck.gas));
+    let timing = faults.keep(settings::timing(&root.at("time"), deck));
+    let scheme = faults.keep(settings::scheme(&root, deck));
+    let output = faults.keep(settings::output(&root.at("output"), deck));
+    let parallel = faults.keep(settings::parallel(&root.at("parallel"), &deck.parallel));
+    let expectations = faults.keep(settings::expectations(&root.at("expect"), deck));
+    let (mut mesh, gamma) = (mesh?, gamma?);
+    let initial = states::initial_state(&root.at("state"), deck, &mesh, gamma, faults)?;
+    let sides = sides::sides(&root.at("boundary"), &deck.boundary, &initial.states, gamma, faults)?;
+    mesh.periodic = sides.map(|[low, _]| low == Side::Periodic).into();
+
+    let scheme = scheme?;
+    let only_walls = sides.iter().flatten().all(|side| *side == Side::Wall);
+    faults.keep(
+        root.at("scheme.compat").require(
+            !scheme.compat || only_walls,
+            "needs every side to be a wall; set it to false",
+        ),
+    );
+
+    let mut warnings = Vec::new();
+    let test_problem = deck.legacy.as_ref().and_then(|legacy| legacy.test_problem);
+    let published = test_problem.and_then(|number| Expectation::published(mesh.dim, number));
+    if let (Some(number), None) = (test_problem, published) {
+        warnings
+            .push(format!("{}D test problem {number} has no published answer to check", mesh.dim));
+    }
+    Some(Problem {
+        name: name?,
+        deck: faults.keep(toml::to_string(deck).map_err(|error| root.fault(error)))?,
+        mesh,
+        gamma,
+        timing: timing?,
+        scheme,
+        initial,
+        sides,
+        output: output?,
+        parallel: parallel?,
+        expectations: expectations?.into_iter().chain(published).collect(),
+        warnings,
+    })
+}
+
+fn constants(deck: &Deck) -> Checked<Constants> {
+    let mut constants = Constants::new();
+    for (name, value) in &deck.constants {
+        let scope = Scope { key: "constants".to_owned(), constants: &constants, dim: deck.dim() };
+        let entry = scope.entry(name, Some(value));
+        entry.require(
+            formula::is_free_name(name),
+            "a constant needs a name of letters, digits and `_` that formulas do not use",
+        )?;
+        let value = entry.real()?;
+        constants.insert(name.clone(), value);
+    }
+    Ok(constants)
+}

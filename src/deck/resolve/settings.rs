@@ -1,0 +1,161 @@
+//! The tables of a deck that hold plain settings.
+
+use super::scope::{Checked, Entry, Scope, entry, given};
+use crate::deck::schema::{self, Deck, Snapshots};
+use crate::mesh::Mesh;
+use crate::problem::{Expectation, Output, Parallel, Quantity, Scheme, Timing};
+use glam::{BVec3, DVec3};
+
+const MOST_NAME_BYTES: usize = 200;
+/// Snapshots by time are refused past this many, which is surely a slip of the exponent.
+const MOST_SNAPSHOTS: f64 = 1e6;
+
+pub fn name(root: &Scope, deck: &Deck) -> Checked<String> {
+    let entry = entry!(root, deck.name);
+    let name = entry.required()?;
+    let is_fit = (1..=MOST_NAME_BYTES).contains(&name.len())
+        && !name.contains(|c: char| c.is_control() || c == '/');
+    entry.require(is_fit, format_args!("names a folder, so it needs 1 to {MOST_NAME_BYTES} bytes and no `/` or control character"))?;
+    Ok(name.clone())
+}
+
+/// The sides say later which axes are periodic.
+pub fn mesh(scope: &Scope, mesh: &schema::Mesh) -> Checked<Mesh> {
+    let cells = entry!(scope, mesh.cells).counts()?;
+    let (min, max) = (entry!(scope, mesh.min).vector()?, entry!(scope, mesh.max).vector()?);
+    let mut width = DVec3::ONE;
+    for axis in 0..scope.dim {
+        let bound = scope.at("max").at(axis);
+        bound.require(
+            max[axis] > min[axis],
+            format_args!("must be above mesh.min, which is {:?}", min[axis]),
+        )?;
+        width[axis] = (max[axis] - min[axis]) / f64::from(cells[axis]);
+        let resolution = (1e-14 * min[axis].abs().max(max[axis].abs())).max(1e-75);
+        bound.require(
+            width[axis] > resolution,
+            "makes cells too narrow to tell their positions apart",
+        )?;
+    }
+    let mesh = Mesh { dim: scope.dim, cells, min, width, periodic: BVec3::FALSE };
+    scope.at("cells").require(
+        mesh.greatest_width() <= 1e9 * mesh.least_width(),
+        "makes cells over 1e9 times as long as wide",
+    )?;
+    Ok(mesh)
+}
+
+pub fn gamma(scope: &Scope, gas: &schema::Gas) -> Checked<f64> {
+    let entry = entry!(scope, gas.gamma);
+    let gamma = entry.real()?;
+    entry.require(gamma > 1.0, format_args!("must be above 1, but is {gamma:?}")).map(|()| gamma)
+}
+
+pub fn timing(scope: &Scope, deck: &Deck) -> Checked<Timing> {
+    let time = &deck.time;
+    scope.require(!given!(time: end, steps).is_empty(), "needs `end`, `steps` or both")?;
+    let timing = Timing {
+        end: entry!(scope, time.end).optional(|end| end.at_least(0.0))?,
+        steps: time.steps,
+        initial_dt: entry!(scope, time.initial_dt).optional(Entry::positive)?,
+        max_dt: entry!(scope, time.max_dt).optional(Entry::positive)?,
+        min_dt: entry!(scope, time.min_dt).optional(|least| least.at_least(0.0))?,
+        fixed_dt: entry!(scope, time.fixed_dt).optional(Entry::positive)?,
+        rise: entry!(scope, time.rise).at_least(1.0)?,
+        sound_safety: entry!(scope, time.sound_safety).positive()?,
+        transport_safety: entry!(scope, time.transport_safety).positive()?,
+        divergence_safety: entry!(scope, time.divergence_safety).positive()?,
+        legacy: deck.legacy.as_ref().is_some_and(|legacy| legacy.timing == Some(true)),
+    };
+    if let (Some(least), Some(most)) = (timing.min_dt, timing.max_dt) {
+        scope.at("max_dt").require(
+            least <= most,
+            format_args!("must be at least time.min_dt, which is {least:?}"),
+        )?;
+    }
+    Ok(timing)
+}
+
+pub fn scheme(root: &Scope, deck: &Deck) -> Checked<Scheme> {
+    let compat = deck.scheme.compat == Some(true);
+    let conserve_energy = deck.scheme.conserve_energy == Some(true);
+    root.at("scheme.conserve_energy").require(
+        !(compat && conserve_energy),
+        "cannot be on with scheme.compat; set one to false",
+    )?;
+    let floor = deck.legacy.as_ref().and_then(|legacy| legacy.floor.as_ref());
+    Ok(Scheme {
+        compat,
+        conserve_energy,
+        gradient_floor: root.entry("legacy.floor", floor).optional(Entry::positive)?,
+    })
+}
+
+pub fn output(scope: &Scope, deck: &Deck) -> Checked<Output> {
+    let output = &deck.output;
+    scope.at_most_one(&given!(output: snapshot_every, snapshot_interval))?;
+    let snapshot_interval = entry!(scope, output.snapshot_interval).optional(|entry| {
+        let interval = entry.positive()?;
+        let end = scope.entry("end", deck.time.end.as_ref()).real().unwrap_or(0.0);
+        entry.require(
+            end / interval <= MOST_SNAPSHOTS,
+            format_args!("makes more than the limit of {MOST_SNAPSHOTS} snapshots"),
+        )?;
+        Ok(interval)
+    })?;
+    let unless_zero = |every: Option<u64>| every.filter(|&steps| steps > 0);
+    let snapshot_every = unless_zero(output.snapshot_every);
+    Ok(Output {
+        summary_every: unless_zero(output.summary_every),
+        snapshot_interval,
+        snapshot_every,
+        final_snapshot: output.snapshots == Some(Snapshots::Final)
+            || snapshot_interval.is_some()
+            || snapshot_every.is_some(),
+        fields: vec![
+            Quantity::Density,
+            Quantity::Energy,
+            Quantity::Pressure,
+            Quantity::Viscosity,
+            Quantity::Velocity,
+        ],
+        clover_out: deck.legacy.as_ref().is_some_and(|legacy| legacy.report == Some(true)),
+    })
+}
+
+pub fn parallel(scope: &Scope, parallel: &schema::Parallel) -> Checked<Parallel> {
+    Ok(Parallel {
+        ranks: entry!(scope, parallel.ranks).optional(Entry::counts)?,
+        tiles: entry!(scope, parallel.tiles).optional(Entry::counts)?,
+    })
+}
+
+pub fn expectations(scope: &Scope, deck: &Deck) -> Checked<Vec<Expectation>> {
+    let Some(expect) = &deck.expect else { return Ok(Vec::new()) };
+    let rtol = entry!(scope, expect.rtol).at_least(0.0)?;
+    let mut expectations = Vec::from_iter(expect.steps.map(|steps| Expectation {
+        name: "steps",
+        value: steps as f64,
+        rtol: 0.0,
+        test_problem: None,
+    }));
+    for (name, value) in [
+        ("time", &expect.time),
+        ("volume", &expect.volume),
+        ("mass", &expect.mass),
+        ("pressure", &expect.pressure),
+        ("internal_energy", &expect.internal_energy),
+        ("kinetic_energy", &expect.kinetic_energy),
+        ("total_energy", &expect.total_energy),
+    ] {
+        let value = scope.entry(name, value.as_ref()).optional(Entry::real)?;
+        expectations.extend(value.map(|value| Expectation {
+            name,
+            value,
+            rtol,
+            test_problem: None,
+        }));
+    }
+    scope.require(!expectations.is_empty(), "names no value to expect")?;
+    Ok(expectations)
+}

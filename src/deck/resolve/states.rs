@@ -1,0 +1,166 @@
+//! The deck's `[[state]]`s.
+
+use super::Faults;
+use super::scope::{Checked, Entry, Scope, entry, given};
+use crate::deck::schema::{self, Deck, RegionShape};
+use crate::deck::value::Real;
+use crate::mesh::{AXIS_NAMES, Mesh};
+use crate::problem::{Flow, InitialState, Painting, Region, State, Thermal};
+
+const MOST_STATES: usize = 100_000;
+/// A total is spread by counting cells, which every rank does for the whole shape.
+const MOST_CELLS_TO_COUNT: usize = 1 << 32;
+
+pub fn initial_state(
+    scope: &Scope,
+    deck: &Deck,
+    mesh: &Mesh,
+    gamma: f64,
+    faults: &mut Faults,
+) -> Option<InitialState> {
+    faults.keep(scope.require(
+        !deck.state.is_empty(),
+        "a deck needs at least one [[state]], which fills the domain",
+    ))?;
+    faults.keep(scope.require(
+        deck.state.len() <= MOST_STATES,
+        format_args!("the limit is {MOST_STATES} states"),
+    ))?;
+    let is_legacy = deck.legacy.as_ref().is_some_and(|legacy| legacy.painting == Some(true));
+    let painting = if is_legacy { Painting::Legacy } else { Painting::Pointwise };
+    let reader = Reader { mesh, gamma, painting };
+    let read = |(index, state)| reader.state(&scope.at(index), state, index == 0);
+    let mut states = faults.keep_all(deck.state.iter().enumerate().map(read))?;
+    states[0].velocity.get_or_insert([0.0; 3].map(Into::into));
+    for (index, state) in deck.state.iter().enumerate() {
+        if let Some(shock) = &state.shock {
+            let flow = faults.keep(shocked_flow(
+                &scope.at(index).at("shock"),
+                shock,
+                &states[..index],
+                gamma,
+            ))?;
+            states[index] = State::uniform(states[index].region, flow);
+        }
+    }
+    Some(InitialState { states, painting })
+}
+
+struct Reader<'a> {
+    mesh: &'a Mesh,
+    gamma: f64,
+    painting: Painting,
+}
+
+impl Reader<'_> {
+    fn state(&self, scope: &Scope, state: &schema::State, is_first: bool) -> Checked<State> {
+        let region = region(scope, state)?;
+        let mut painted = State { region, ..gas(scope, state, &AXIS_NAMES[..scope.dim])? };
+        // CloverLeaf's decks may hold states that miss the mesh.
+        let covers_a_cell =
+            region.covers_cell(self.mesh, self.painting, region.deepest_cell(self.mesh));
+        scope.require(
+            covers_a_cell || self.painting == Painting::Legacy,
+            "covers no cell's centre; move it, enlarge it or refine the mesh",
+        )?;
+        let per_volume = |total: &Entry<Real>| {
+            let is_countable = matches!(region, Region::Everywhere)
+                || region.bounds(self.mesh).count() <= MOST_CELLS_TO_COUNT;
+            total.require(is_countable, "cannot be spread over a shape of more than 2^32 cells")?;
+            let cells = region.count_cells(self.mesh, self.painting);
+            total.require(cells > 0, "has no cell to be spread over")?;
+            Ok(total.positive()? / (cells as f64 * self.mesh.cell_volume()))
+        };
+        if let Some(density) = entry!(scope, state.total_mass).optional(per_volume)? {
+            painted.density = Some(density.into());
+        }
+        if let Some(energy) = entry!(scope, state.total_energy).optional(per_volume)? {
+            painted.thermal = Some(Thermal::Pressure(((self.gamma - 1.0) * energy).into()));
+        }
+        if is_first {
+            scope.at("shape").require(
+                state.shape.is_none(),
+                "the first state fills the domain, and takes no shape",
+            )?;
+            scope.require(painted.density.is_some(), "the first state needs a `density`")?;
+            scope.require(
+                painted.thermal.is_some(),
+                "the first state needs a `pressure` or an `energy`",
+            )?;
+        }
+        let sets_something = painted.density.is_some()
+            || painted.thermal.is_some()
+            || !given!(state: velocity, shock).is_empty();
+        scope
+            .require(sets_something, "sets none of `density`, `pressure`, `energy` and `velocity`")
+            .map(|()| painted)
+    }
+}
+
+/// What a state says of the gas directly, to be painted everywhere.
+pub fn gas(scope: &Scope, state: &schema::State, variables: &[&str]) -> Checked<State> {
+    scope.at_most_one(&given!(state: shock, density, total_mass))?;
+    scope.at_most_one(&given!(state: shock, pressure, energy, total_energy))?;
+    scope.at_most_one(&given!(state: shock, velocity))?;
+    let positive = |entry: Entry<Real>| entry.optional(|entry| entry.positive_formula(variables));
+    let pressure = positive(entry!(scope, state.pressure))?.map(Thermal::Pressure);
+    Ok(State {
+        region: Region::Everywhere,
+        density: positive(entry!(scope, state.density))?,
+        thermal: pressure.or(positive(entry!(scope, state.energy))?.map(Thermal::Energy)),
+        velocity: entry!(scope, state.velocity)
+            .optional(|velocity| velocity.formulas(variables))?,
+    })
+}
+
+fn region(scope: &Scope, state: &schema::State) -> Checked<Region> {
+    let takes = |keys: &[&str], owner: &str| {
+        scope.only(&given!(state: min, max, center, radius, point, normal), keys, owner)
+    };
+    Ok(match state.shape {
+        None => takes(&[], "a state with no `shape`").map(|()| Region::Everywhere)?,
+        Some(RegionShape::Box) => {
+            takes(&["min", "max"], "a box")?;
+            Region::Box {
+                min: entry!(scope, state.min).vector()?,
+                max: entry!(scope, state.max).vector()?,
+            }
+        }
+        Some(RegionShape::Ball) => {
+            takes(&["center", "radius"], "a ball")?;
+            Region::Ball {
+                center: entry!(scope, state.center).vector()?,
+                radius: entry!(scope, state.radius).at_least(0.0)?,
+            }
+        }
+        Some(RegionShape::HalfSpace) => {
+            takes(&["point", "normal"], "a half space")?;
+            Region::HalfSpace {
+                point: entry!(scope, state.point).vector()?,
+                normal: entry!(scope, state.normal).direction()?,
+            }
+        }
+        Some(RegionShape::Point) => {
+            takes(&["point"], "a point")?;
+            Region::Point(entry!(scope, state.point).vector()?)
+        }
+    })
+}
+
+/// The gas behind a shock that runs into one of `states`.
+pub fn shocked_flow(
+    scope: &Scope,
+    shock: &schema::Shock,
+    states: &[State],
+    gamma: f64,
+) -> Checked<Flow> {
+    let (mach, direction) =
+        (entry!(scope, shock.mach).at_least(1.0)?, entry!(scope, shock.direction).direction()?);
+    let ahead = states
+        .get(shock.into.unwrap_or(0))
+        .and_then(|ahead| ahead.over(&states[0]).uniform_flow(gamma));
+    let ahead = ahead.ok_or_else(|| {
+        scope.at("into").fault("must name an earlier, uniform state; they count from 0")
+    })?;
+    Ok(ahead.behind_shock(mach, direction, gamma))
+}

@@ -1,0 +1,243 @@
+//! A deck as it is written: every key, before any is checked against another.
+
+use super::value::{NameOr, Real};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+/// Declares tables of a deck: unknown keys are errors, and omitted ones stay omitted.
+macro_rules! tables {
+    ($($table:item)+) => {$(
+        #[serde_with::skip_serializing_none]
+        #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+        #[serde(default, deny_unknown_fields, expecting = "a table")]
+        $table
+    )+};
+}
+
+/// Declares the words that a key may take.
+macro_rules! choices {
+    ($($choice:item)+) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+        #[serde(rename_all = "snake_case")]
+        $choice
+    )+};
+}
+
+pub type Vector = Vec<Real>;
+
+tables! {
+    pub struct Deck {
+        /// Names the output folder. Default: the file's stem.
+        pub name: Option<String>,
+        /// Names for formulas. Each may use those before it.
+        #[serde(skip_serializing_if = "IndexMap::is_empty")]
+        pub constants: IndexMap<String, Real>,
+        pub mesh: Mesh,
+        pub gas: Gas,
+        pub time: Time,
+        pub scheme: Scheme,
+        /// The first fills the domain, and later ones paint over it in order.
+        pub state: Vec<State>,
+        pub boundary: Boundary,
+        pub output: Output,
+        pub parallel: Parallel,
+        pub expect: Option<Expect>,
+        pub legacy: Option<Legacy>,
+    }
+
+    pub struct Mesh {
+        /// Cells on each axis. Two or three entries set the dimension.
+        pub cells: Option<Vec<i64>>,
+        pub min: Option<Vector>,
+        pub max: Option<Vector>,
+    }
+
+    pub struct Gas {
+        /// The ratio of specific heats.
+        pub gamma: Option<Real>,
+    }
+
+    pub struct Time {
+        /// The last step lands exactly on this time.
+        pub end: Option<Real>,
+        /// The most steps, counted from the start of the problem.
+        pub steps: Option<u64>,
+        /// The first step. Default: a tenth of its limit.
+        pub initial_dt: Option<Real>,
+        pub max_dt: Option<Real>,
+        /// A shorter step ends the run. Default: a millionth of the first limit.
+        pub min_dt: Option<Real>,
+        /// Every step, whatever the limits say.
+        pub fixed_dt: Option<Real>,
+        /// The most that a step may grow over the last.
+        pub rise: Option<Real>,
+        pub sound_safety: Option<Real>,
+        pub transport_safety: Option<Real>,
+        pub divergence_safety: Option<Real>,
+    }
+
+    pub struct Scheme {
+        /// Reproduce CloverLeaf's results, with its defects.
+        pub compat: Option<bool>,
+        /// Return the kinetic energy lost in the remap as heat.
+        pub conserve_energy: Option<bool>,
+        pub precision: Option<Precision>,
+    }
+
+    pub struct State {
+        pub shape: Option<RegionShape>,
+        pub min: Option<Vector>,
+        pub max: Option<Vector>,
+        pub center: Option<Vector>,
+        pub radius: Option<Real>,
+        pub point: Option<Vector>,
+        /// Points out of the half space.
+        pub normal: Option<Vector>,
+        pub density: Option<Real>,
+        /// Spread evenly over the cells covered.
+        pub total_mass: Option<Real>,
+        pub pressure: Option<Real>,
+        /// Internal energy per unit mass.
+        pub energy: Option<Real>,
+        /// Internal energy, spread evenly over the cells covered.
+        pub total_energy: Option<Real>,
+        pub velocity: Option<Vector>,
+        pub shock: Option<Shock>,
+    }
+
+    /// The gas behind a shock.
+    pub struct Shock {
+        pub mach: Option<Real>,
+        pub direction: Option<Vector>,
+        /// The state that the shock runs into, counted from 0.
+        pub into: Option<usize>,
+    }
+
+    pub struct Boundary {
+        /// Every side that is not named.
+        pub all: Option<SideChoice>,
+        pub x: Option<SideChoice>,
+        pub y: Option<SideChoice>,
+        pub z: Option<SideChoice>,
+        pub x_min: Option<SideChoice>,
+        pub x_max: Option<SideChoice>,
+        pub y_min: Option<SideChoice>,
+        pub y_max: Option<SideChoice>,
+        pub z_min: Option<SideChoice>,
+        pub z_max: Option<SideChoice>,
+    }
+
+    /// A side with its inflow or far-field gas. What is omitted comes from the first state.
+    pub struct Side {
+        pub r#type: Option<SideKind>,
+        pub density: Option<Real>,
+        pub pressure: Option<Real>,
+        pub energy: Option<Real>,
+        pub velocity: Option<Vector>,
+        pub shock: Option<Shock>,
+    }
+
+    pub struct Output {
+        /// Steps between rows of history.csv. With 0 there are only the first and the last.
+        pub summary_every: Option<u64>,
+        /// Whether a run with no other snapshots writes its final state.
+        pub snapshots: Option<Snapshots>,
+        /// Simulated time between snapshots, hit exactly.
+        pub snapshot_interval: Option<Real>,
+        /// Steps between snapshots.
+        pub snapshot_every: Option<u64>,
+    }
+
+    /// None of these keys changes a bit of the result.
+    pub struct Parallel {
+        /// Ranks on each axis. Default: those with the least halo.
+        pub ranks: Option<Vec<i64>>,
+        /// Tiles on each axis of a rank's chunk. Default: as few as fit the adapter.
+        pub tiles: Option<Vec<i64>>,
+    }
+
+    /// Final values that the run must reach.
+    pub struct Expect {
+        pub steps: Option<u64>,
+        pub time: Option<Real>,
+        pub volume: Option<Real>,
+        pub mass: Option<Real>,
+        pub pressure: Option<Real>,
+        pub internal_energy: Option<Real>,
+        pub kinetic_energy: Option<Real>,
+        pub total_energy: Option<Real>,
+        /// The relative tolerance.
+        pub rtol: Option<Real>,
+    }
+
+    /// What a clover.in implies.
+    pub struct Legacy {
+        /// Paint whole cells and their corners, from bounds moved in by a hundredth of a cell.
+        pub painting: Option<bool>,
+        /// The first step may rise above `initial_dt`, and the last overshoots `end`.
+        pub timing: Option<bool>,
+        /// The squared pressure gradient below which the viscosity fades, in the deck's units.
+        pub floor: Option<Real>,
+        /// Write clover.out.
+        pub report: Option<bool>,
+        /// Check the final kinetic energy against this published problem's.
+        pub test_problem: Option<i64>,
+    }
+}
+
+pub type SideChoice = NameOr<SideKind, Side>;
+
+choices! {
+    pub enum Precision { F64 }
+    pub enum RegionShape { Box, Ball, HalfSpace, Point }
+    pub enum SideKind { Wall, Periodic, Inflow, Open }
+    pub enum Snapshots { Final, None }
+}
+
+impl Deck {
+    pub fn dim(&self) -> usize {
+        self.mesh.cells.as_ref().map_or(2, Vec::len)
+    }
+
+    /// Writes out every default that is a plain value, so that the deck keeps its meaning.
+    pub fn fill_defaults(&mut self, name: &str) {
+        let by_dimension =
+            |two: f64, three: f64| Real::from(if self.dim() == 2 { two } else { three });
+        let (sound_safety, divergence_safety) = (by_dimension(0.7, 0.75), by_dimension(0.7, 0.5));
+        let origin = vec![0.0.into(); self.dim()];
+        self.name.get_or_insert_with(|| name.to_owned());
+        self.mesh.min.get_or_insert(origin);
+        self.gas.gamma.get_or_insert(1.4.into());
+        self.time.rise.get_or_insert(1.5.into());
+        self.time.sound_safety.get_or_insert(sound_safety);
+        self.time.transport_safety.get_or_insert(0.5.into());
+        self.time.divergence_safety.get_or_insert(divergence_safety);
+        let compat = *self.scheme.compat.get_or_insert(false);
+        self.scheme.conserve_energy.get_or_insert(!compat);
+        self.scheme.precision.get_or_insert(Precision::F64);
+        self.boundary.all.get_or_insert(NameOr::Name(SideKind::Wall));
+        self.output.summary_every.get_or_insert(10);
+        self.output.snapshots.get_or_insert(Snapshots::Final);
+        if let Some(expect) = &mut self.expect {
+            expect.rtol.get_or_insert(1e-10.into());
+        }
+    }
+
+    /// This deck without the keys that cannot change its result.
+    pub fn physics(&self) -> Self {
+        let legacy =
+            self.legacy.clone().map(|legacy| Legacy { report: None, test_problem: None, ..legacy });
+        let output = Output {
+            snapshot_interval: self.output.snapshot_interval.clone(),
+            ..Output::default()
+        };
+        Self {
+            name: None,
+            output,
+            parallel: Parallel::default(),
+            expect: None,
+            legacy,
+            ..self.clone()
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Values that a deck may write in two ways.
+
+use serde::de::{self, IntoDeserializer, value::MapAccessDeserializer};
+use serde::{Deserialize, Serialize};
+use serde_untagged::UntaggedEnumVisitor;
+
+/// A number, or a formula.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Real {
+    Number(f64),
+    Formula(String),
+}
+
+impl From<f64> for Real {
+    fn from(value: f64) -> Self {
+        Self::Number(value)
+    }
+}
+
+impl<'de> Deserialize<'de> for Real {
+    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .expecting("a number, or a formula in quotes")
+            .f64(|value| Ok(value.into()))
+            .i64(|value| Ok((value as f64).into()))
+            .string(|text| Ok(Self::Formula(text.to_owned())))
+            .deserialize(deserializer)
+    }
+}
+
+/// A word, or a table that says more.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum NameOr<N, T> {
+    Name(N),
+    Table(T),
+}
+
+impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for NameOr<N, T> {
+    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .expecting("a word in quotes, or a table")
+            .string(|name| N::deserialize(name.into_deserializer()).map(Self::Name))
+            .map(|table| T::deserialize(MapAccessDeserializer::new(table)).map(Self::Table))
+            .deserialize(deserializer)
+    }
+}

@@ -1,0 +1,97 @@
+//! Totals over the domain, exact whatever the ranks and tiles.
+
+use crate::comm::Comm;
+use crate::error::Result;
+use crate::fields::{ColumnKernel, ColumnShape, ExactSum, Fields, Part};
+use crate::gpu::{Buffer, Download, wgsl};
+use crate::hydro::MOST_QUEUED_STEPS;
+use crate::problem::Problem;
+
+/// As `summary.wgsl` lists them.
+const TOTALS: usize = 7;
+
+/// Totals over the gas. In 2D they are per unit depth.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    pub volume: f64,
+    pub mass: f64,
+    /// The mean over the volume.
+    pub pressure: f64,
+    pub internal_energy: f64,
+    pub kinetic_energy: f64,
+    pub total_energy: f64,
+    pub momentum: [f64; 3],
+}
+
+/// Queues summaries on the device, and brings them back together.
+pub struct Summarizer {
+    kernel: ColumnKernel,
+    sums: Buffer<ExactSum>,
+    download: Download<ExactSum>,
+    queued: usize,
+    gamma: f64,
+}
+
+impl Summarizer {
+    pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
+        let gpu = &fields.gpu;
+        let shader = ExactSum::include(fields.shader())
+            .constant("HAS_BODIES", false)
+            .files(wgsl!["diagnostics/summary"]);
+        Ok(Self {
+            kernel: ColumnKernel::new(
+                gpu,
+                shader,
+                "summarize",
+                ColumnShape::independent(problem.mesh.dim, 64),
+            )?,
+            sums: Buffer::new(gpu, MOST_QUEUED_STEPS * TOTALS)?,
+            download: Download::new(gpu, MOST_QUEUED_STEPS * TOTALS)?,
+            queued: 0,
+            gamma: problem.gamma,
+        })
+    }
+
+    pub fn queue(&mut self, fields: &Fields) {
+        for tile in &fields.tiles {
+            let solid = tile.solid_fraction.as_ref().unwrap_or(&tile.viscosity);
+            let bindings = [
+                fields.state(tile).named("state"),
+                solid.named("solid_fraction"),
+                self.sums.named("sums"),
+            ];
+            self.kernel.launch(tile, tile.cells, Part::Whole, self.queued, &bindings);
+        }
+        self.queued += 1;
+    }
+
+    pub fn request(&mut self) {
+        self.download.request(&self.sums, std::mem::take(&mut self.queued) * TOTALS);
+        self.sums.clear();
+    }
+
+    /// The summaries requested, in the order in which they were queued.
+    pub fn receive(&mut self, fields: &Fields, comm: &Comm) -> Result<Vec<Summary>> {
+        let mut sums = self.download.receive(<[_]>::to_vec)?;
+        ExactSum::add_up(&mut sums, comm);
+        Ok(sums.as_chunks().0.iter().map(|totals| self.summary(fields, totals)).collect())
+    }
+
+    fn summary(&self, fields: &Fields, totals: &[ExactSum; TOTALS]) -> Summary {
+        let [volume, mass, internal, kinetic, momentum @ ..] =
+            totals.map(|sum| sum.value() * fields.mesh().cell_volume());
+        let units = fields.units;
+        let [internal_energy, kinetic_energy] =
+            [internal, kinetic].map(|energy| energy * units.pressure());
+        Summary {
+            volume,
+            mass: mass * units.density,
+            pressure: (self.gamma - 1.0) * internal_energy / volume,
+            internal_energy,
+            kinetic_energy,
+            total_energy: internal_energy + kinetic_energy,
+            momentum: momentum.map(|component| component * units.density * units.speed),
+        }
+    }
+}

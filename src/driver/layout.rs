@@ -1,0 +1,59 @@
+//! How a problem is cut up for a job, and how deep its halos are.
+
+use crate::error::{Error, Result};
+use crate::hydro;
+use crate::mesh::{Decomposition, IndexBox};
+use crate::problem::Problem;
+use bytesize::ByteSize;
+use glam::IVec3;
+
+/// Keeps the workgroups on each axis of a launch within what Vulkan promises.
+const LONGEST_TILE: i32 = 1 << 17;
+/// Each pair of neighbouring tiles costs launches and tables, so many more would never finish.
+const MOST_TILES_A_RANK: usize = 4096;
+
+pub struct Layout {
+    pub decomposition: Decomposition,
+    /// The layers of ghosts that one step uses up.
+    pub reach: IVec3,
+    pub halo: IVec3,
+}
+
+impl Layout {
+    /// `largest_binding` is the adapter's limit in bytes.
+    pub fn new(problem: &Problem, rank_count: usize, largest_binding: u64) -> Result<Self> {
+        let reach = hydro::reach(problem);
+        let halo = reach;
+        let fits = |cells: IVec3| {
+            let values = hydro::largest_buffer(problem, IndexBox::new(-halo, cells + halo));
+            cells.max_element() <= LONGEST_TILE
+                && (values * size_of::<f64>()) as u64 <= largest_binding
+        };
+        let chunks = Decomposition::new(&problem.mesh, rank_count, problem.parallel.ranks)?;
+        let decomposition = match problem.parallel.tiles {
+            Some(tiles) => chunks.with_tiles(tiles)?,
+            None => chunks.with_tiles_that(fits),
+        };
+        let tile_count = decomposition.tiles_of(0).count();
+        let (tile, limit) =
+            (problem.mesh.describe(decomposition.largest_tile()), ByteSize(largest_binding));
+        let refusal = match (
+            problem.parallel.tiles,
+            fits(decomposition.largest_tile()),
+            tile_count <= MOST_TILES_A_RANK,
+        ) {
+            (_, true, true) => return Ok(Self { decomposition, reach, halo }),
+            (Some(_), false, _) => format!(
+                "parallel.tiles: a tile of {tile} cells passes the adapter's limit of {limit} a buffer; ask for more tiles, or remove the key"
+            ),
+            (Some(_), true, _) => format!(
+                "parallel.tiles: makes {tile_count} tiles a rank, and the limit is {MOST_TILES_A_RANK}"
+            ),
+            (None, ..) => format!(
+                "the problem does not fit the device: a rank's part needs more than {MOST_TILES_A_RANK} buffers of {limit}; \
+                 use fewer mesh.cells, or more ranks with a device each"
+            ),
+        };
+        Err(Error::input(refusal))
+    }
+}

@@ -1,0 +1,66 @@
+//! How many steps to queue at once, and when snapshots are due.
+
+use crate::comm::Comm;
+use crate::hydro::{MOST_QUEUED_STEPS, Moment};
+use crate::problem::Problem;
+use std::time::Duration;
+
+/// Long enough to hide the wait for the device, and short enough to stay responsive.
+const BATCH_DURATION: Duration = Duration::from_millis(80);
+/// A snapshot this many intervals before the end is the final one, short of it by rounding.
+const END_TOLERANCE: f64 = 1e-9;
+
+pub struct Schedule<'a> {
+    problem: &'a Problem,
+    /// As many steps as take about [`BATCH_DURATION`], the same on every rank.
+    pace: usize,
+}
+
+impl<'a> Schedule<'a> {
+    pub fn new(problem: &'a Problem) -> Self {
+        Self { problem, pace: 1 }
+    }
+
+    /// The steps to queue after `now`, and the time that none of them may pass.
+    pub fn next_batch(&self, now: Moment) -> (usize, f64) {
+        let Problem { timing, output, .. } = self.problem;
+        let end = timing.end.unwrap_or(f64::INFINITY);
+        let land_at =
+            self.next_snapshot_time(now.time).min(if timing.legacy { f64::INFINITY } else { end });
+        // Steps past a time to stop at cost little, but not nothing.
+        let until_then = ((land_at.min(end) - now.time) / now.dt).ceil().max(1.0) as u64;
+        let limits = [
+            timing.steps.map(|steps| steps - now.step),
+            output.snapshot_every.map(|every| every - now.step % every),
+            Some(until_then),
+        ];
+        (limits.into_iter().flatten().fold(self.pace as u64, u64::min) as usize, land_at)
+    }
+
+    pub fn note_speed(&mut self, steps: usize, took: Duration, comm: &Comm) {
+        let fitting = (steps as f64 * BATCH_DURATION.div_duration_f64(took)) as u64;
+        self.pace = (comm.least(fitting) as usize).clamp(1, MOST_QUEUED_STEPS);
+    }
+
+    pub fn is_snapshot_due(&self, now: Moment) -> bool {
+        let Problem { timing, output, .. } = self.problem;
+        let by_step = output.snapshot_every.is_some_and(|every| now.step.is_multiple_of(every));
+        let by_time = output
+            .snapshot_interval
+            .is_some_and(|interval| (now.time / interval).round() * interval == now.time);
+        by_step || by_time || output.final_snapshot && timing.is_over(now.step, now.time)
+    }
+
+    fn next_snapshot_time(&self, time: f64) -> f64 {
+        let Some(interval) = self.problem.output.snapshot_interval else { return f64::INFINITY };
+        let nearest = (time / interval).round();
+        let next =
+            if nearest * interval > time { nearest * interval } else { (nearest + 1.0) * interval };
+        let is_the_end = self
+            .problem
+            .timing
+            .end
+            .is_some_and(|end| (end - next).abs() < END_TOLERANCE * interval);
+        if is_the_end && !self.problem.timing.legacy { f64::INFINITY } else { next }
+    }
+}

@@ -1,0 +1,96 @@
+//! Kernels whose lanes march up columns of a box, as `columns.wgsl` describes.
+
+use super::{Tile, tile::Launch};
+use crate::error::Result;
+use crate::gpu::{Binding, Gpu, Kernel, Shader, wgsl};
+use crate::mesh::IndexBox;
+use glam::{IVec3, Vec3Swizzles};
+
+/// Long columns spread the cost of their first layers, which are computed but not stored.
+const ROWS: std::ops::RangeInclusive<i32> = 8..=64;
+/// Columns are shortened until a launch has about this many lanes, enough for a large GPU.
+const LANES_TO_FILL_A_GPU: usize = 1 << 17;
+
+/// A workgroup, in local axes: lanes across x and z, and columns along y.
+#[derive(Clone, Copy)]
+pub struct ColumnShape {
+    pub lanes: IVec3,
+    /// The points on either side of a workgroup's block that it computes but does not store.
+    pub rim_low: IVec3,
+    pub rim_high: IVec3,
+    /// Columns run along the mesh's z, and not its y.
+    pub swapped: bool,
+}
+
+impl ColumnShape {
+    /// For a kernel whose lanes need nothing from each other.
+    pub fn independent(dim: usize, lanes: i32) -> Self {
+        let lanes = if dim == 2 { IVec3::new(lanes, 1, 1) } else { IVec3::new(32, 1, lanes / 32) };
+        Self { lanes, rim_low: IVec3::ZERO, rim_high: IVec3::ZERO, swapped: dim == 3 }
+    }
+
+    /// Takes mesh axes to local ones, and back.
+    pub fn swap(&self, vector: IVec3) -> IVec3 {
+        if self.swapped { vector.xzy() } else { vector }
+    }
+
+    fn useful_lanes(&self) -> IVec3 {
+        (self.lanes - self.rim_low - self.rim_high).with_y(1)
+    }
+}
+
+/// Which blocks of a box a launch does. A rim and a core with the same box make up the whole.
+#[derive(Clone, Copy)]
+pub enum Part {
+    Whole,
+    /// The blocks that reach outside this box.
+    Rim(IndexBox),
+    /// The blocks that lie inside it.
+    Core(IndexBox),
+}
+
+pub struct ColumnKernel {
+    kernel: Kernel,
+    pub shape: ColumnShape,
+    rows: i32,
+}
+
+impl ColumnKernel {
+    pub fn new(gpu: &Gpu, shader: Shader, name: &'static str, shape: ColumnShape) -> Result<Self> {
+        let shader = shader
+            .constant("LANES", shape.lanes)
+            .constant("USEFUL", shape.useful_lanes())
+            .constant("RIM_LOW", shape.rim_low)
+            .constant("RIM_HIGH", shape.rim_high)
+            .constant("SWAPPED", shape.swapped)
+            .files(wgsl!["fields/columns", "fields/load"]);
+        let rows = crate::tune(&format!("ROWS_{name}"), *ROWS.end());
+        Ok(Self { kernel: Kernel::new(gpu, &shader, name)?, shape, rows })
+    }
+
+    pub fn launch(
+        &self,
+        tile: &Tile,
+        points: IndexBox,
+        part: Part,
+        argument: usize,
+        bindings: &[Binding],
+    ) {
+        let divide_up = |size: IVec3, block: IVec3| (size + block - 1) / block;
+        let layers = divide_up(self.shape.swap(points.size()), self.shape.useful_lanes());
+        let lane_rows =
+            layers.as_usizevec3().element_product() * self.shape.lanes.element_product() as usize;
+        let longest = ((lane_rows / LANES_TO_FILL_A_GPU) as i32).clamp(*ROWS.start(), self.rows);
+        let groups = divide_up(layers, IVec3::new(1, longest, 1));
+        let (core, does_core) = match part {
+            Part::Whole => (IndexBox::new(points.min, points.min), 0),
+            Part::Rim(core) => (core, 0),
+            Part::Core(core) => (core, 1),
+        };
+        let mut launch: Launch = tile.launch(argument);
+        (launch.first, launch.end) = (points.min, points.max);
+        launch.rows = divide_up(layers, groups.max(IVec3::ONE)).y;
+        (launch.core, launch.does_core) = ([core.min.extend(0), core.max.extend(0)], does_core);
+        self.kernel.launch(bindings, &launch, groups.as_uvec3());
+    }
+}

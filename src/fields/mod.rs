@@ -1,0 +1,102 @@
+//! A rank's share of the state on its device, and the ways to run kernels over it.
+
+mod columns;
+mod exact_sum;
+mod parcel;
+mod patches;
+mod tile;
+mod transfer;
+
+pub use columns::{ColumnKernel, ColumnShape, Part};
+pub use exact_sum::ExactSum;
+pub use parcel::Packer;
+pub use patches::{PatchKernel, PatchList, PatchTable};
+pub use tile::Tile;
+pub use transfer::Transfer;
+
+use crate::error::Result;
+use crate::gpu::{Binding, Buffer, Gpu, Shader, wgsl};
+use crate::mesh::{Decomposition, Mesh};
+use crate::problem::Units;
+use glam::IVec3;
+
+pub struct Fields {
+    pub gpu: Gpu,
+    pub decomposition: Decomposition,
+    pub units: Units,
+    /// The layers of ghosts round each tile.
+    pub halo: IVec3,
+    pub tiles: Vec<Tile>,
+    gamma: f64,
+    /// Which of each tile's two copies holds the state.
+    current: usize,
+}
+
+impl Fields {
+    pub fn new(
+        gpu: &Gpu,
+        decomposition: Decomposition,
+        rank: usize,
+        halo: IVec3,
+        units: Units,
+        gamma: f64,
+    ) -> Result<Self> {
+        let tiles = decomposition
+            .tiles_of(rank)
+            .points()
+            .map(|id| Tile::new(gpu, &decomposition, id, halo));
+        let tiles = tiles.collect::<Result<_>>()?;
+        Ok(Self { gpu: gpu.clone(), decomposition, units, halo, tiles, gamma, current: 0 })
+    }
+
+    pub fn mesh(&self) -> &Mesh {
+        &self.decomposition.mesh
+    }
+
+    /// How many fields the state has.
+    pub fn count(&self) -> usize {
+        state_fields(self.mesh())
+    }
+
+    pub fn state<'a>(&self, tile: &'a Tile) -> &'a Buffer<f64> {
+        &tile.copies[self.current]
+    }
+
+    /// The copy that is not the state: the one before it, or scratch.
+    pub fn spare<'a>(&self, tile: &'a Tile) -> &'a Buffer<f64> {
+        &tile.copies[1 - self.current]
+    }
+
+    /// For a kernel that makes the state from the spare copy.
+    pub fn update_bindings(&self, tile: &Tile) -> Vec<Binding> {
+        vec![
+            self.spare(tile).named("state"),
+            self.state(tile).named("new_state"),
+            tile.viscosity.named("viscosity"),
+        ]
+    }
+
+    /// Makes the state the spare copy, for a kernel to make the next state from.
+    pub fn swap(&mut self) {
+        self.current = 1 - self.current;
+    }
+
+    /// What every kernel over tiles starts with.
+    pub fn shader(&self) -> Shader {
+        let mesh = self.mesh();
+        let width = mesh.width / self.units.length * mesh.axes().as_dvec3();
+        Shader::default()
+            .constant("DIM", mesh.dim)
+            .constant("CELLS", mesh.cells)
+            .constant("PERIODIC", mesh.periodic | mesh.axes().cmpeq(IVec3::ZERO))
+            .constant("WIDTH", width)
+            .constant("PER_WIDTH", width.map(|width| if width > 0.0 { width.recip() } else { 0.0 }))
+            .constant("GAMMA", self.gamma)
+            .files(wgsl!["fields/mesh", "fields/tile", "fields/ideal_gas"])
+    }
+}
+
+/// Density, energy, and a velocity for each axis.
+pub fn state_fields(mesh: &Mesh) -> usize {
+    2 + mesh.dim
+}

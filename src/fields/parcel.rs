@@ -1,0 +1,29 @@
+//! Packs boxes of a tile's fields into a flat parcel, and unpacks them.
+
+use super::{Fields, PatchKernel, PatchTable, Tile};
+use crate::error::Result;
+use crate::gpu::{Binding, Buffer, wgsl};
+
+pub struct Packer(PatchKernel);
+
+impl Packer {
+    /// From fields to a parcel.
+    pub fn packing(fields: &Fields) -> Result<Self> {
+        Self::new(fields, "pack")
+    }
+
+    /// From a parcel to fields.
+    pub fn unpacking(fields: &Fields) -> Result<Self> {
+        Self::new(fields, "unpack")
+    }
+
+    fn new(fields: &Fields, name: &'static str) -> Result<Self> {
+        PatchKernel::new(&fields.gpu, fields.shader().files(wgsl!["fields/parcel"]), name).map(Self)
+    }
+
+    /// Copies the boxes of `table`, for every field that `buffer` holds.
+    pub fn launch(&self, tile: &Tile, buffer: &Buffer<f64>, table: &PatchTable, parcel: Binding) {
+        let field_count = buffer.len() / tile.stored.count();
+        self.0.launch(tile, table, field_count, &[buffer.named("fields"), parcel]);
+    }
+}

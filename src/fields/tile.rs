@@ -1,0 +1,70 @@
+//! A box of a rank's chunk, with its own buffers and ghosts.
+
+use super::state_fields;
+use crate::error::Result;
+use crate::gpu::{Buffer, Gpu};
+use crate::mesh::{Decomposition, IndexBox, TileId};
+use bytemuck::{Pod, Zeroable};
+use glam::IVec3;
+
+pub struct Tile {
+    pub id: TileId,
+    pub cells: IndexBox,
+    /// The points that this tile, and no other, is the source of.
+    pub owned: IndexBox,
+    /// Its cells and their ghosts: what each field of its buffers holds.
+    pub stored: IndexBox,
+    pub viscosity: Buffer<f64>,
+    /// The share of each cell that bodies fill, if there are any.
+    pub solid_fraction: Option<Buffer<f64>>,
+    pub(super) copies: [Buffer<f64>; 2],
+}
+
+/// `Launch` of `tile.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Launch {
+    origin: IVec3,
+    field_length: i32,
+    extent: IVec3,
+    argument: i32,
+    pub first: IVec3,
+    pub rows: i32,
+    pub end: IVec3,
+    pub does_core: u32,
+    pub core: [glam::IVec4; 2],
+}
+
+impl Tile {
+    pub(super) fn new(
+        gpu: &Gpu,
+        decomposition: &Decomposition,
+        id: TileId,
+        halo: IVec3,
+    ) -> Result<Self> {
+        let (mesh, cells) = (&decomposition.mesh, decomposition.cells_of(id));
+        let stored = cells.grow(halo);
+        let copy = || Buffer::new(gpu, state_fields(mesh) * stored.count());
+        let copies = [copy()?, copy()?];
+        let viscosity = Buffer::new(gpu, stored.count())?;
+        Ok(Self {
+            id,
+            cells,
+            owned: mesh.points_of(cells),
+            stored,
+            viscosity,
+            solid_fraction: None,
+            copies,
+        })
+    }
+
+    pub(super) fn launch(&self, argument: usize) -> Launch {
+        Launch {
+            origin: self.stored.min,
+            field_length: self.stored.count() as i32,
+            extent: self.stored.size(),
+            argument: argument as i32,
+            ..Launch::default()
+        }
+    }
+}

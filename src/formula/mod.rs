@@ -1,0 +1,167 @@
+//! The formulas that a deck may hold wherever it holds a real.
+
+mod parser;
+
+use std::collections::HashMap;
+
+/// The names in a deck's `[constants]`, with their values.
+pub type Constants = HashMap<String, f64>;
+
+/// A function of a few variables, compiled to a stack program.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    program: Vec<Instruction>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Instruction {
+    Number(f64),
+    Variable(usize),
+    Call(Function),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Function {
+    arity: usize,
+    apply: fn(&[f64]) -> f64,
+}
+
+/// Functions that a formula calls by name. `libm` gives the same bits on every host.
+const FUNCTIONS: [(&str, Function); 12] = [
+    ("sqrt", Function { arity: 1, apply: |a| a[0].sqrt() }),
+    ("exp", Function { arity: 1, apply: |a| libm::exp(a[0]) }),
+    ("log", Function { arity: 1, apply: |a| libm::log(a[0]) }),
+    ("sin", Function { arity: 1, apply: |a| libm::sin(a[0]) }),
+    ("cos", Function { arity: 1, apply: |a| libm::cos(a[0]) }),
+    ("tan", Function { arity: 1, apply: |a| libm::tan(a[0]) }),
+    ("tanh", Function { arity: 1, apply: |a| libm::tanh(a[0]) }),
+    ("abs", Function { arity: 1, apply: |a| a[0].abs() }),
+    ("atan2", Function { arity: 2, apply: |a| libm::atan2(a[0], a[1]) }),
+    ("min", Function { arity: 2, apply: |a| unless_nan(a, a[0].min(a[1])) }),
+    ("max", Function { arity: 2, apply: |a| unless_nan(a, a[0].max(a[1])) }),
+    (
+        "if",
+        Function {
+            arity: 3,
+            apply: |a| unless_nan(&a[..1], if a[0] == 0.0 { a[2] } else { a[1] }),
+        },
+    ),
+];
+
+/// Choices and comparisons would hide a NaN, and the mistake behind it.
+fn unless_nan(arguments: &[f64], result: f64) -> f64 {
+    if arguments.iter().any(|argument| argument.is_nan()) { f64::NAN } else { result }
+}
+
+/// Whether a constant of this name could be told from everything else in a formula.
+pub fn is_free_name(name: &str) -> bool {
+    let is_taken = ["x", "y", "z", "t", "pi"].contains(&name)
+        || FUNCTIONS.iter().any(|(taken, _)| *taken == name);
+    name.starts_with(parser::starts_name) && name.chars().all(parser::continues_name) && !is_taken
+}
+
+impl Formula {
+    /// `variables` names the arguments of [`Self::at`].
+    pub fn parse(text: &str, variables: &[&str], constants: &Constants) -> Result<Self, String> {
+        let formula = Self { program: parser::compile(text, variables, constants)? };
+        let varies = formula.program.iter().any(|step| matches!(step, Instruction::Variable(_)));
+        Ok(if varies { formula } else { formula.at(&[]).into() })
+    }
+
+    pub fn as_constant(&self) -> Option<f64> {
+        match self.program[..] {
+            [Instruction::Number(value)] => Some(value),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn at(&self, variables: &[f64]) -> f64 {
+        self.as_constant().unwrap_or_else(|| self.run(variables))
+    }
+
+    fn run(&self, variables: &[f64]) -> f64 {
+        let mut stack = Vec::with_capacity(8);
+        for instruction in &self.program {
+            let value = match *instruction {
+                Instruction::Number(value) => value,
+                Instruction::Variable(index) => variables[index],
+                Instruction::Call(function) => {
+                    let first = stack.len() - function.arity;
+                    (function.apply)(stack.drain(first..).as_slice())
+                }
+            };
+            stack.push(value);
+        }
+        stack[0]
+    }
+}
+
+impl From<f64> for Formula {
+    fn from(value: f64) -> Self {
+        Self { program: vec![Instruction::Number(value)] }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn at_two(text: &str) -> Result<f64, String> {
+        let constants = Constants::from([("mach".to_owned(), 3.0)]);
+        Formula::parse(text, &["x"], &constants).map(|formula| formula.at(&[2.0]))
+    }
+
+    #[test]
+    fn operators_bind_as_in_mathematics() {
+        for (text, value) in [
+            ("-x^2", -4.0),
+            ("2^3^2", 512.0),
+            ("2^-x", 0.25),
+            ("1 - 2 - 3", -4.0),
+            ("12 / x / 3", 2.0),
+            ("1 + mach * (x + .5e1)", 22.0),
+            ("1e-3", 0.001),
+            ("x + 1 >= mach", 1.0),
+            ("(x < 2) + (x <= 2) + (x == 2) + (x != 2) + (x > 2)", 2.0),
+            ("if(x > 5, sqrt(-1), max(1, abs(-7)))", 7.0),
+            ("atan2(0, -1) - pi", 0.0),
+            ("\u{2212}x\n+\t+1", -1.0),
+        ] {
+            assert_eq!(at_two(text), Ok(value), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_nan_is_never_hidden() {
+        for text in ["min(1, sqrt(-x))", "log(-x) < 1", "if(0/0, 1, 2)"] {
+            assert!(at_two(text).unwrap().is_nan(), "{text}");
+        }
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        for (text, cause) in [
+            ("", "ends where a value is due"),
+            ("2 * (x + 1", "expected `)`"),
+            ("2 x", "unexpected `x`"),
+            ("macg", "did you mean `mach`"),
+            ("sin(1, 2)", "`sin` takes 1"),
+            ("0 < x < 1", "unexpected `<"),
+            ("1.2.3", "`1.2.3` is not a number"),
+            (&"(".repeat(100_000), "nested more than 64"),
+            (&"-".repeat(100_000), "nested more than 64"),
+        ] {
+            let message = at_two(text).unwrap_err();
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn any_text_gives_a_value_or_a_reason(text in "([-+*/^(),<=. 0-9ex\u{e9}]|sin|if|mach){0,24}") {
+            prop_assert!(at_two(&text).err().is_none_or(|reason| !reason.is_empty()));
+        }
+    }
+}

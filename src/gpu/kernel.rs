@@ -1,0 +1,160 @@
+//! A compiled entry point, whose buffers are bound by name.
+
+use super::{Binding, Gpu, Shader};
+use crate::error::Result;
+use bytemuck::Pod;
+use glam::UVec3;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use wgpu::naga;
+
+pub struct Kernel {
+    gpu: Gpu,
+    name: &'static str,
+    pipeline: wgpu::ComputePipeline,
+    layout: wgpu::BindGroupLayout,
+    interface: Interface,
+    /// A step binds the same buffers as the step before last, so these are soon all made.
+    bind_groups: RefCell<HashMap<Vec<Binding>, wgpu::BindGroup>>,
+}
+
+/// What a shader declares. Checking the host's types against it catches a mismatched struct.
+#[derive(Default)]
+struct Interface {
+    buffers: Vec<DeclaredBuffer>,
+    immediate_bytes: u32,
+}
+
+struct DeclaredBuffer {
+    name: String,
+    binding: u32,
+    read_only: bool,
+    element_bytes: u32,
+}
+
+impl Interface {
+    fn of(module: &naga::Module) -> Self {
+        let mut interface = Self::default();
+        for (_, variable) in module.global_variables.iter() {
+            let element_bytes = match &module.types[variable.ty].inner {
+                naga::TypeInner::Array { stride, .. } => *stride,
+                single => single.size(module.to_ctx()),
+            };
+            match (variable.space, &variable.binding) {
+                (naga::AddressSpace::Immediate, _) => interface.immediate_bytes = element_bytes,
+                (naga::AddressSpace::Storage { access }, Some(place)) => {
+                    interface.buffers.push(DeclaredBuffer {
+                        name: variable.name.clone().unwrap_or_default(),
+                        binding: place.binding,
+                        read_only: !access.contains(naga::StorageAccess::STORE),
+                        element_bytes,
+                    })
+                }
+                _ => {}
+            }
+        }
+        interface
+    }
+
+    fn layout_entries(&self) -> Vec<wgpu::BindGroupLayoutEntry> {
+        let entry = |buffer: &DeclaredBuffer| wgpu::BindGroupLayoutEntry {
+            binding: buffer.binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer {
+                ty: wgpu::BufferBindingType::Storage { read_only: buffer.read_only },
+                has_dynamic_offset: false,
+                min_binding_size: None,
+            },
+            count: None,
+        };
+        self.buffers.iter().map(entry).collect()
+    }
+}
+
+impl Kernel {
+    /// Compiles the entry point `name`.
+    pub fn new(gpu: &Gpu, shader: &Shader, name: &'static str) -> Result<Self> {
+        let device = &gpu.0.device;
+        let (source, module) = shader.assemble()?;
+        let interface = Interface::of(&module);
+        let label = Some(name);
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label,
+            entries: &interface.layout_entries(),
+        });
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &[Some(&layout)],
+                immediate_size: interface.immediate_bytes,
+            })),
+            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label,
+                source: wgpu::ShaderSource::Wgsl(source.into()),
+            }),
+            entry_point: Some(name),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        });
+        gpu.check()?;
+        Ok(Self {
+            gpu: gpu.clone(),
+            name,
+            pipeline,
+            layout,
+            interface,
+            bind_groups: RefCell::default(),
+        })
+    }
+
+    /// Records a run of `groups` workgroups. Bindings that the shader does not declare are ignored.
+    pub fn launch<I: Pod>(&self, bindings: &[Binding], immediates: &I, groups: UVec3) {
+        assert_eq!(
+            size_of::<I>(),
+            self.interface.immediate_bytes as usize,
+            "immediates of {}",
+            self.name
+        );
+        if groups.min_element() == 0 {
+            return;
+        }
+        let mut bind_groups = self.bind_groups.borrow_mut();
+        if !bind_groups.contains_key(bindings) {
+            bind_groups.insert(bindings.to_vec(), self.bind(bindings));
+        }
+        self.gpu.compute(|pass| {
+            pass.set_pipeline(&self.pipeline);
+            pass.set_bind_group(0, &bind_groups[bindings], &[]);
+            pass.set_immediates(0, bytemuck::bytes_of(immediates));
+            pass.dispatch_workgroups(groups.x, groups.y, groups.z);
+        });
+    }
+
+    fn bind(&self, bindings: &[Binding]) -> wgpu::BindGroup {
+        let entry = |declared: &DeclaredBuffer| {
+            let given = bindings.iter().find(|given| given.name == declared.name);
+            let given =
+                given.unwrap_or_else(|| panic!("{} needs the buffer {}", self.name, declared.name));
+            assert_eq!(
+                given.element_bytes, declared.element_bytes,
+                "elements of {}",
+                declared.name
+            );
+            let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer: &given.buffer,
+                offset: given.bytes.start,
+                size: wgpu::BufferSize::new(given.bytes.end - given.bytes.start),
+            });
+            wgpu::BindGroupEntry { binding: declared.binding, resource }
+        };
+        self.gpu.0.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(self.name),
+            layout: &self.layout,
+            entries: &self.interface.buffers.iter().map(entry).collect::<Vec<_>>(),
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! Buffers that the host can map: the way between host and device that allocates nothing.
+
+use super::{Buffer, Gpu, Receipt};
+use crate::error::{Context, Result};
+use bytemuck::Pod;
+use wgpu::{BufferUsages, MapMode};
+
+struct Staging<T> {
+    buffer: Buffer<T>,
+    /// The work after which the buffer is the host's.
+    receipt: Receipt,
+}
+
+impl<T: Pod> Staging<T> {
+    fn new(gpu: &Gpu, len: usize, usage: BufferUsages) -> Result<Self> {
+        Ok(Self { buffer: Buffer::with_usage(gpu, len, usage)?, receipt: gpu.receipt() })
+    }
+
+    fn map_after_recorded_work(&mut self, mode: MapMode) {
+        let Buffer { gpu, raw, .. } = &self.buffer;
+        // A mapping that fails shows when its range is asked for.
+        gpu.encode(|encoder| encoder.map_buffer_on_submit(raw, mode, .., drop));
+        self.receipt = gpu.receipt();
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.buffer.gpu.wait_for(&self.receipt)
+    }
+}
+
+/// Brings a buffer's values to the host.
+pub struct Download<T> {
+    staging: Staging<T>,
+    requested: usize,
+}
+
+impl<T: Pod> Download<T> {
+    pub fn new(gpu: &Gpu, len: usize) -> Result<Self> {
+        let staging = Staging::new(gpu, len, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
+        Ok(Self { staging, requested: 0 })
+    }
+
+    /// Asks for the first `len` values of `source`, as the work recorded so far leaves them.
+    pub fn request(&mut self, source: &Buffer<T>, len: usize) {
+        source.copy_to(&self.staging.buffer, len);
+        self.staging.map_after_recorded_work(MapMode::Read);
+        self.requested = len;
+    }
+
+    /// Waits for the values requested, but not for work submitted after them.
+    pub fn receive<R>(&mut self, read: impl FnOnce(&[T]) -> R) -> Result<R> {
+        self.staging.wait()?;
+        let raw = &self.staging.buffer.raw;
+        let view = raw.get_mapped_range(..).or_failure("cannot read from the device")?;
+        let result = read(&bytemuck::cast_slice(&view)[..self.requested]);
+        drop(view);
+        raw.unmap();
+        Ok(result)
+    }
+
+    pub fn fetch(&mut self, source: &Buffer<T>, len: usize) -> Result<Vec<T>> {
+        self.request(source, len);
+        self.receive(<[T]>::to_vec)
+    }
+}
+
+/// Takes the host's values to a buffer.
+pub struct Upload<T> {
+    staging: Staging<T>,
+}
+
+impl<T: Pod> Upload<T> {
+    pub fn new(gpu: &Gpu, len: usize) -> Result<Self> {
+        let mut staging = Staging::new(gpu, len, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)?;
+        staging.map_after_recorded_work(MapMode::Write);
+        Ok(Self { staging })
+    }
+
+    /// Overwrites the first elements of `target`, after the work recorded so far.
+    pub fn send(&mut self, values: &[T], target: &Buffer<T>) -> Result<()> {
+        self.staging.wait()?;
+        let raw = &self.staging.buffer.raw;
+        let bytes: &[u8] = bytemuck::cast_slice(values);
+        let mut view = raw.get_mapped_range_mut(..).or_failure("cannot write to the device")?;
+        view.slice(..bytes.len()).copy_from_slice(bytes);
+        drop(view);
+        raw.unmap();
+        self.staging.buffer.copy_to(target, values.len());
+        self.staging.map_after_recorded_work(MapMode::Write);
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! Walls, inflows and open sides, as fills of the ghosts beyond the domain.
+
+use crate::error::Result;
+use crate::fields::{Fields, PatchKernel, PatchList, PatchTable};
+use crate::gpu::{Buffer, wgsl};
+use crate::problem::{Problem, Side};
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, IVec3};
+
+/// `Side` of `sides.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct DeviceSide {
+    velocity: DVec3,
+    density: f64,
+    pressure: f64,
+    kind: i32,
+    padding: [i32; 5],
+}
+
+pub struct Sides {
+    kernel: PatchKernel,
+    sides: Buffer<DeviceSide>,
+    tables: Vec<PatchTable>,
+}
+
+impl Sides {
+    /// Fills `depth` layers beyond each side.
+    pub fn new(fields: &Fields, problem: &Problem, depth: IVec3) -> Result<Self> {
+        let (gpu, mesh, units) = (&fields.gpu, fields.mesh(), fields.units);
+        let for_device = |side: &Side| match side.flow() {
+            None => DeviceSide::default(),
+            Some(flow) => DeviceSide {
+                velocity: flow.velocity / units.speed,
+                density: flow.density / units.density,
+                pressure: flow.pressure / units.pressure(),
+                kind: if matches!(side, Side::Inflow(_)) { 1 } else { 2 },
+                padding: [0; 5],
+            },
+        };
+        let tables = fields.tiles.iter().map(|tile| {
+            let inside = mesh.clip(tile.stored, -mesh.bounded_axes());
+            PatchTable::new(
+                gpu,
+                &PatchList::packed(mesh.clip(tile.stored, depth).without(inside), 0),
+            )
+        });
+        let shader = fields.shader().constant("LEAKY_WALLS", problem.scheme.compat);
+        Ok(Self {
+            kernel: PatchKernel::new(
+                gpu,
+                shader.files(wgsl!["fields/load", "fields/mirror", "halo/sides"]),
+                "fill_sides",
+            )?,
+            sides: Buffer::holding(
+                gpu,
+                &problem.sides.iter().flatten().map(for_device).collect::<Vec<_>>(),
+            )?,
+            tables: tables.collect::<Result<_>>()?,
+        })
+    }
+
+    pub fn fill(&self, fields: &Fields) {
+        for (tile, table) in fields.tiles.iter().zip(&self.tables) {
+            self.kernel.launch(
+                tile,
+                table,
+                0,
+                &[fields.state(tile).named("state"), self.sides.named("sides")],
+            );
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! The time step. It is chosen on the device, so one rank can queue many steps without waiting.
+
+use crate::comm::Comm;
+use crate::error::Result;
+use crate::fields::Fields;
+use crate::gpu::{Binding, Buffer, Download, Kernel, Shader, wgsl};
+use crate::mesh::IndexBox;
+use crate::problem::Timing;
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec3, UVec3};
+
+/// The length of the journal, in which the device notes each step for the host.
+pub const MOST_QUEUED_STEPS: usize = 256;
+
+/// A time or a step that no run reaches, and that is still finite.
+const NEVER: f64 = 1e300;
+const FIRST_STEP_SHARE: f64 = 0.1;
+const LEAST_STEP_SHARE: f64 = 1e-6;
+
+/// `Clock` of `clock.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct DeviceClock {
+    time: f64,
+    dt: f64,
+    full_dt: f64,
+    min_dt: f64,
+    step: u64,
+    bad_cell: u64,
+    limit: u32,
+    phase: u32,
+}
+
+/// `Rates` of `rates.wgsl`.
+type Rates = [u64; 4];
+
+/// `Orders` of `tick.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct Orders {
+    rates: Rates,
+    land_at: f64,
+    body_dt: f64,
+    slot: u32,
+    padding: [u32; 3],
+}
+
+/// The name of what set a step's length, as history.csv gives it.
+pub type Limit = &'static str;
+/// In the order of `tick.wgsl`.
+const LIMITS: [Limit; 9] = [
+    "sound",
+    "transport",
+    "divergence",
+    "body",
+    "rise",
+    "max_dt",
+    "initial_dt",
+    "fixed_dt",
+    "landing",
+];
+
+/// The clock after a tick, in the deck's units.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub step: u64,
+    pub time: f64,
+    pub dt: f64,
+    pub limit: Limit,
+    pub phase: Phase,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Phase {
+    /// The tick started a step.
+    Stepping,
+    /// It started none, because a time to stop at has been reached.
+    Arrived,
+    /// This cell's density or energy is not positive, or a value is not a number.
+    BadCell(IVec3),
+    /// The step would be shorter than this, the least allowed.
+    Collapsed(f64),
+}
+
+pub struct Clock {
+    comm: Comm,
+    tick: Kernel,
+    clock: Buffer<DeviceClock>,
+    rates: Buffer<Rates>,
+    journal: Buffer<DeviceClock>,
+    rates_download: Download<Rates>,
+    journal_download: Download<DeviceClock>,
+    time_unit: f64,
+    /// The points that `bad_cell` counts.
+    indexed: IndexBox,
+}
+
+impl Clock {
+    pub fn new(fields: &Fields, timing: &Timing, comm: &Comm) -> Result<Self> {
+        let (gpu, mesh, time_unit) = (&fields.gpu, fields.mesh(), fields.units.time());
+        let or_never = |time: Option<f64>| time.map_or(NEVER, |time| (time / time_unit).min(NEVER));
+        let first_rise = if timing.legacy { timing.rise } else { 1.0 };
+        let shader = Shader::default()
+            .constant("NEVER", NEVER)
+            .constant("SOUND_SAFETY", timing.sound_safety)
+            .constant("TRANSPORT_SAFETY", timing.transport_safety)
+            .constant("DIVERGENCE_SAFETY", timing.divergence_safety)
+            .constant("LEAST_WIDTH", mesh.least_width() / fields.units.length)
+            .constant("RISE", timing.rise)
+            .constant("MAX_DT", or_never(timing.max_dt))
+            .constant("FIRST_DT", or_never(timing.initial_dt.map(|dt| first_rise * dt)))
+            .constant("FIRST_SHARE", timing.initial_dt.map_or(FIRST_STEP_SHARE, |_| 1.0))
+            .constant("MIN_DT", timing.min_dt.map_or(0.0, |dt| dt / time_unit))
+            .constant("MIN_SHARE", timing.min_dt.map_or(LEAST_STEP_SHARE, |_| 0.0))
+            .constant("FIXED_DT", or_never(timing.fixed_dt))
+            .constant("OVERSHOT_END", or_never(timing.end.filter(|_| timing.legacy)))
+            .constant("END_SLACK", Timing::LEGACY_END_SLACK / time_unit)
+            .files(wgsl!["hydro/clock", "hydro/tick"]);
+        Ok(Self {
+            comm: comm.clone(),
+            tick: Kernel::new(gpu, &shader, "tick")?,
+            clock: Buffer::new(gpu, 1)?,
+            rates: Buffer::new(gpu, 1)?,
+            journal: Buffer::new(gpu, MOST_QUEUED_STEPS + 1)?,
+            rates_download: Download::new(gpu, 1)?,
+            journal_download: Download::new(gpu, MOST_QUEUED_STEPS + 1)?,
+            time_unit,
+            indexed: mesh.domain().extend(IVec3::ZERO, IVec3::ONE),
+        })
+    }
+
+    pub fn binding(&self) -> Binding {
+        self.clock.named("clock")
+    }
+
+    pub fn rates_binding(&self) -> Binding {
+        self.rates.named("rates")
+    }
+
+    /// Starts a step that ends no later than `land_at` and is no longer than `body_dt`, and notes
+    /// the outcome in the journal's `slot`.
+    pub fn tick(&mut self, slot: usize, land_at: f64, body_dt: f64) -> Result<()> {
+        let mut rates = Rates::default();
+        if self.comm.size > 1 {
+            rates = self.rates_download.fetch(&self.rates, 1)?[0];
+            self.comm.maximize(&mut rates);
+        }
+        let [land_at, body_dt] = [land_at, body_dt].map(|time| (time / self.time_unit).min(NEVER));
+        let orders = Orders { rates, land_at, body_dt, slot: slot as u32, padding: [0; 3] };
+        self.tick.launch(
+            &[self.binding(), self.rates_binding(), self.journal.named("journal")],
+            &orders,
+            UVec3::ONE,
+        );
+        Ok(())
+    }
+
+    /// A tick that starts no step, and so only looks for a fault in the state.
+    pub fn inspect(&mut self, slot: usize) -> Result<()> {
+        self.tick(slot, 0.0, NEVER)
+    }
+
+    pub fn request_journal(&mut self, slots: usize) {
+        self.journal_download.request(&self.journal, slots);
+    }
+
+    pub fn receive_journal(&mut self) -> Result<Vec<Moment>> {
+        let journal = self.journal_download.receive(<[_]>::to_vec)?;
+        Ok(journal.iter().map(|clock| self.moment(clock)).collect())
+    }
+
+    fn moment(&self, clock: &DeviceClock) -> Moment {
+        let phase = match (clock.phase, clock.bad_cell) {
+            (0, _) => Phase::Stepping,
+            (1, _) => Phase::Arrived,
+            (_, 0) => Phase::Collapsed(clock.min_dt * self.time_unit),
+            (_, complement) => Phase::BadCell(self.indexed.point_at(!complement as usize)),
+        };
+        let [time, dt] = [clock.time, clock.dt].map(|time| time * self.time_unit);
+        Moment { step: clock.step, time, dt, limit: LIMITS[clock.limit as usize], phase }
+    }
+}

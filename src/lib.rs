@@ -1,0 +1,37 @@
+//! CloverLeaf's Lagrangian-Eulerian hydrodynamics with immersed rigid bodies, on GPUs, over MPI.
+
+// Each module uses only those listed after it.
+mod cli;
+
+mod driver;
+
+mod output;
+
+mod diagnostics;
+
+mod hydro;
+
+mod halo;
+
+mod fields;
+
+mod gpu;
+
+mod comm;
+
+mod deck;
+
+mod problem;
+
+mod formula;
+
+mod mesh;
+
+mod error;
+
+#[doc(hidden)]
+pub use cli::main;
+
+fn tune(name: &str, default: i32) -> i32 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}

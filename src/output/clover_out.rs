@@ -1,0 +1,154 @@
+//! `clover.out`, with the lines that CloverLeaf's benchmark harnesses read.
+
+use super::{Job, RunReport, RunStatus, StepRecord};
+use crate::diagnostics::Summary;
+use crate::error::{Context, Result};
+use crate::problem::Problem;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub struct CloverOut {
+    path: PathBuf,
+    file: File,
+    /// CloverLeaf prints 4 digits in 2D and 8 in 3D.
+    digits: usize,
+    /// It divides times by the cells of a plane, in 3D too.
+    plane_cells: f64,
+    /// The end of each `Step` line: the first cell, since the limiting one is not tracked.
+    first_cell: String,
+    time: f64,
+    loop_seconds: f64,
+}
+
+impl CloverOut {
+    pub fn create(path: &Path, problem: &Problem, job: &Job) -> Result<Self> {
+        let mesh = &problem.mesh;
+        let [x, y, _] = mesh.cell_center(glam::IVec3::ZERO).to_array().map(scientific);
+        let mut out = Self {
+            path: path.to_owned(),
+            file: File::create(path).or_input(format_args!("cannot create {}", path.display()))?,
+            digits: if mesh.dim == 2 { 4 } else { 8 },
+            plane_cells: f64::from(mesh.cells.x) * f64::from(mesh.cells.y),
+            first_cell: format!("{0:8},{0:8} x {x:>9} y {y:>9}", 1),
+            time: 0.0,
+            loop_seconds: 0.0,
+        };
+        let scheme = problem.scheme.name();
+        out.write(&format!(
+            "\nClover Version    1.300 (cloverleaf-rs {}, {scheme} scheme)\n       MPI Version\n   Task Count {:6}\n\n \
+             Cells {}\n Device {}\n\n",
+            job.versions.cloverleaf_rs,
+            job.ranks,
+            mesh.describe(mesh.cells),
+            job.devices[0],
+        ))?;
+        Ok(out)
+    }
+
+    /// The steps of a batch are timed together, so each is given an equal share.
+    pub fn append(&mut self, steps: &[StepRecord], loop_time: Duration) -> Result<()> {
+        let step_seconds = (loop_time.as_secs_f64() - self.loop_seconds) / steps.len() as f64;
+        let mut text = String::new();
+        for StepRecord { moment, summary, .. } in steps {
+            if moment.step > 0 {
+                self.loop_seconds += step_seconds;
+                let (step, start, limit, dt) =
+                    (moment.step, self.time, moment.limit, scientific(moment.dt));
+                text += &format!(
+                    " Step {step:7} time {start:11.7} control {limit:>8}    timestep {dt:>10}{}\n",
+                    self.first_cell
+                );
+                text += &format!(
+                    " Wall clock    {:.9}\n Average time per cell    {:E}\n Step time per cell       {:E}\n",
+                    self.loop_seconds,
+                    self.loop_seconds / (step as f64 * self.plane_cells),
+                    step_seconds / self.plane_cells,
+                );
+            }
+            self.time = moment.time;
+            text.extend(summary.map(|summary| self.summary_rows(moment.step, &summary)));
+        }
+        self.write(&text)
+    }
+
+    pub fn finish(&mut self, report: &RunReport) -> Result<()> {
+        if report.status != RunStatus::Finished {
+            return Ok(());
+        }
+        let (check, timing) = closing_lines(report);
+        let summary = self.summary_rows(report.steps, &report.summary);
+        self.write(&format!(
+            "{summary}{check}\n Calculation complete\n Clover is finishing\n{timing}"
+        ))
+    }
+
+    fn summary_rows(&self, step: u64, summary: &Summary) -> String {
+        let columns = [
+            ("Volume", summary.volume),
+            ("Mass", summary.mass),
+            ("Density", summary.mass / summary.volume),
+            ("Pressure", summary.pressure),
+            ("Internal Energy", summary.internal_energy),
+            ("Kinetic Energy", summary.kinetic_energy),
+            ("Total Energy", summary.total_energy),
+        ];
+        let titles = columns.map(|(title, _)| format!("{title:>16}")).concat();
+        let values =
+            columns.map(|(_, value)| format!(" {:>15}", fortran_e(value, self.digits))).concat();
+        format!("\n Time    {:?}\n{:13}{titles}\n step:{step:7}{values}\n\n", self.time, "")
+    }
+
+    fn write(&mut self, text: &str) -> Result<()> {
+        self.file
+            .write_all(text.as_bytes())
+            .or_failure(format_args!("cannot write {}", self.path.display()))
+    }
+}
+
+/// The lines of the test problem's check, if there is one, and those of the run's time.
+pub fn closing_lines(report: &RunReport) -> (String, String) {
+    let check = report.checks.iter().find_map(|check| {
+        let percent = fortran_e(100.0 * (check.found / check.expected - 1.0).abs(), 7);
+        let verdict = if check.passed { "PASSED" } else { "NOT PASSED" };
+        let number = check.test_problem?;
+        Some(format!("Test problem{number:4} is within {percent:>15}% of the expected solution\n This test is considered {verdict}\n"))
+    });
+    // Kernels are compiled before the first step, which is then like any other.
+    let timing = format!(" Wall clock    {:.9}\n First step overhead   0.0\n", report.loop_seconds);
+    (check.unwrap_or_default(), timing)
+}
+
+/// The leading digits of `value`, with a point after the first, and its decimal exponent.
+fn decimal_parts(value: f64, digits: usize) -> (String, i32) {
+    let text = format!("{value:.*e}", digits - 1);
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    (mantissa.to_owned(), exponent.parse().unwrap_or(0))
+}
+
+/// As `4.00E-02`.
+fn scientific(value: f64) -> String {
+    let (mantissa, exponent) = decimal_parts(value, 3);
+    format!("{mantissa}E{exponent:+03}")
+}
+
+/// As Fortran's `E` format writes a value that is not negative: `0.2506E+02`.
+fn fortran_e(value: f64, digits: usize) -> String {
+    let (mantissa, exponent) = decimal_parts(value, digits);
+    format!("0.{}E{:+03}", mantissa.replace('.', ""), exponent + i32::from(value != 0.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_look_like_fortrans() {
+        assert_eq!(
+            [25.06, 0.6, 0.0, 99.999].map(|value| fortran_e(value, 4)),
+            ["0.2506E+02", "0.6000E+00", "0.0000E+00", "0.1000E+03"]
+        );
+        assert_eq!([0.04, -1234.0].map(scientific), ["4.00E-02", "-1.23E+03"]);
+    }
+}

@@ -1,0 +1,118 @@
+//! The part of the mesh that a state paints.
+
+use crate::mesh::{IndexBox, Mesh};
+use glam::{DVec3, IVec3};
+
+/// A point this many cells outside a shape is inside, so that symmetric decks paint symmetrically.
+const EDGE_TOLERANCE: f64 = 1e-6;
+/// CloverLeaf moves a state's bounds inwards by a cell over this.
+const NUDGE_DIVISOR: f64 = 100.0;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Region {
+    Everywhere,
+    Box {
+        min: DVec3,
+        max: DVec3,
+    },
+    Ball {
+        center: DVec3,
+        radius: f64,
+    },
+    /// `normal` is a unit vector that points out of it.
+    HalfSpace {
+        point: DVec3,
+        normal: DVec3,
+    },
+    /// The cell that holds a point.
+    Point(DVec3),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Painting {
+    /// Cells are judged at their centres, and nodes where they are.
+    Pointwise,
+    /// Any overlap with a box counts, and a painted cell paints its corners.
+    Legacy,
+}
+
+impl Region {
+    pub fn covers_cell(&self, mesh: &Mesh, painting: Painting, cell: IVec3) -> bool {
+        let (low, high) = (mesh.node_position(cell), mesh.node_position(cell + 1));
+        let nudge = match painting {
+            Painting::Pointwise => DVec3::ZERO,
+            Painting::Legacy => mesh.width / NUDGE_DIVISOR * mesh.axes().as_dvec3(),
+        };
+        let on_each_axis = |holds: glam::BVec3| (0..mesh.dim).all(|axis| holds.test(axis));
+        match (*self, painting) {
+            (Self::Point(point), _) => {
+                on_each_axis(low.cmple(point + nudge) & high.cmpgt(point + nudge))
+            }
+            (Self::Box { min, max }, Painting::Legacy) => {
+                on_each_axis(high.cmpge(min + nudge) & low.cmplt(max - nudge))
+            }
+            (Self::Ball { center, radius }, Painting::Legacy) => {
+                (0.5 * (low + high) * mesh.axes().as_dvec3()).distance(center + nudge) <= radius
+            }
+            _ => self.contains(mesh, mesh.cell_center(cell)),
+        }
+    }
+
+    pub fn covers_node(&self, mesh: &Mesh, painting: Painting, node: IVec3) -> bool {
+        if painting == Painting::Legacy || matches!(self, Self::Point(_)) {
+            let around = IndexBox::point(node).extend(mesh.axes(), IVec3::ZERO);
+            return around.points().any(|cell| self.covers_cell(mesh, painting, cell));
+        }
+        self.contains(mesh, mesh.node_position(node))
+    }
+
+    fn contains(&self, mesh: &Mesh, position: DVec3) -> bool {
+        let slack = EDGE_TOLERANCE * mesh.width;
+        match *self {
+            Self::Everywhere => true,
+            Self::Box { min, max } => {
+                position.cmpge(min - slack).all() && position.cmple(max + slack).all()
+            }
+            Self::Ball { center, radius } => {
+                position.distance(center) <= radius + EDGE_TOLERANCE * mesh.least_width()
+            }
+            Self::HalfSpace { point, normal } => {
+                (position - point).dot(normal) <= slack.dot(normal.abs())
+            }
+            Self::Point(point) => position == point,
+        }
+    }
+
+    /// A box that holds every point that this covers, in the domain.
+    pub fn bounds(&self, mesh: &Mesh) -> IndexBox {
+        let domain = mesh.points_of(mesh.domain());
+        let (min, max) = match *self {
+            Self::Everywhere | Self::HalfSpace { .. } => return domain,
+            Self::Box { min, max } => (min, max),
+            Self::Ball { center, radius } => (center - radius, center + radius),
+            Self::Point(point) => (point, point),
+        };
+        let index = |position, margin: f64| (mesh.in_cells(position) + margin).floor().as_ivec3();
+        domain.intersect(IndexBox::new(index(min, -1.0), index(max, 3.0)))
+    }
+
+    /// The cell that lies deepest in this region. If it is not covered, none is.
+    pub fn deepest_cell(&self, mesh: &Mesh) -> IVec3 {
+        let middle = mesh.min + 0.5 * mesh.lengths();
+        let position = match *self {
+            Self::Everywhere => middle,
+            Self::Box { min, max } => 0.5 * (min + max),
+            Self::Ball { center, .. } | Self::Point(center) => center,
+            Self::HalfSpace { normal, .. } => middle - normal.signum() * mesh.lengths(),
+        };
+        mesh.in_cells(position).floor().as_ivec3().clamp(IVec3::ZERO, mesh.cells - 1)
+    }
+
+    pub fn count_cells(&self, mesh: &Mesh, painting: Painting) -> usize {
+        let cells = self.bounds(mesh).intersect(mesh.domain());
+        match self {
+            Self::Everywhere => cells.count(),
+            _ => cells.points().filter(|&cell| self.covers_cell(mesh, painting, cell)).count(),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The units that kernels work in.
+//!
+//! They are powers of two, so the change is exact, and they bring the gas's values near 1. That
+//! keeps reciprocals within f32's range and sums within their fixed binary places, in any units.
+
+use super::{Flow, Problem};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Units {
+    pub length: f64,
+    pub density: f64,
+    pub speed: f64,
+}
+
+impl Units {
+    pub fn of(problem: &Problem) -> Self {
+        let flows = problem.typical_flows();
+        let greatest = |value: fn(&Flow) -> f64| {
+            flows.iter().map(value).filter(|value| value.is_finite()).fold(0.0, f64::max)
+        };
+        Self {
+            length: power_of_two_near(problem.mesh.least_width()),
+            density: power_of_two_near(greatest(|flow| flow.density)),
+            speed: power_of_two_near(greatest(|flow| {
+                (flow.pressure / flow.density).sqrt().max(flow.velocity.length())
+            })),
+        }
+    }
+
+    pub fn time(self) -> f64 {
+        self.length / self.speed
+    }
+
+    /// Per unit mass.
+    pub fn energy(self) -> f64 {
+        self.speed * self.speed
+    }
+
+    pub fn pressure(self) -> f64 {
+        self.density * self.energy()
+    }
+
+    /// The unit of each field of the state.
+    pub fn of_fields(self, dim: usize) -> Vec<f64> {
+        [vec![self.density, self.energy()], vec![self.speed; dim]].concat()
+    }
+}
+
+fn power_of_two_near(value: f64) -> f64 {
+    if value.is_normal() { libm::scalbn(1.0, libm::ilogb(value)) } else { 1.0 }
+}
+
+impl Problem {
+    /// A sample of each state, the first one first, and the gas beyond each side.
+    pub fn typical_flows(&self) -> Vec<Flow> {
+        let states = &self.initial.states;
+        let samples = states.iter().filter_map(|state| {
+            let position = self.mesh.cell_center(state.region.deepest_cell(&self.mesh));
+            state.over(&states[0]).flow_at(position, self.gamma)
+        });
+        samples.chain(self.sides.iter().flatten().filter_map(|side| side.flow())).collect()
+    }
+}
