@@ -9,6 +9,8 @@ mod output;
 
 mod diagnostics;
 
+mod bodies;
+
 mod hydro;
 
 mod halo;
@@ -22,6 +24,8 @@ mod comm;
 mod deck;
 
 mod problem;
+
+mod shape;
 
 mod formula;
 

@@ -8,13 +8,14 @@
 // In units of one cell: volume, mass, internal energy, kinetic energy, and momentum on each axis.
 const TOTALS = 7;
 const WORKGROUP = LANES.x * LANES.z;
-var<workgroup> found: array<array<Limbs, TOTALS>, WORKGROUP>;
+// One total at a time: workgroup memory comes out of the cache that the loads depend on.
+var<workgroup> found: array<Limbs, WORKGROUP>;
 
 // Over the nodes of a cell's low y face: the sums of the velocity and, in w, of its square.
 fn face_sums(index: i32) -> vec4<real> {
-    var sums = node_terms(index) + node_terms(index + 1);
-    if DIM == 3 { sums += node_terms(index + local_strides().z) + node_terms(index + local_strides().z + 1); }
-    return sums;
+    var sum = node_terms(index) + node_terms(index + 1);
+    if DIM == 3 { sum += node_terms(index + local_strides().z) + node_terms(index + local_strides().z + 1); }
+    return sum;
 }
 
 fn node_terms(index: i32) -> vec4<real> {
@@ -24,13 +25,15 @@ fn node_terms(index: i32) -> vec4<real> {
 
 fn column_totals(column: Column) -> array<Limbs, TOTALS> {
     var totals = array<Limbs, TOTALS>();
+    var index = in_column(column, column.start.y);
+    var low = face_sums(index);
     for (var y = column.start.y; y < column.end; y++) {
-        let index = in_column(column, y);
+        let high = face_sums(index + local_strides().y);
         let gas = load_gas(index);
         var volume: real = 1;
         if HAS_BODIES { volume -= solid_fraction[index]; }
         let mass = gas.density * volume;
-        let motion = PER_CORNER * mass * (face_sums(index) + face_sums(index + local_strides().y));
+        let motion = PER_CORNER * mass * (low + high);
         totals[0] += to_limbs(volume);
         totals[1] += to_limbs(mass);
         totals[2] += to_limbs(mass * gas.energy);
@@ -38,6 +41,8 @@ fn column_totals(column: Column) -> array<Limbs, TOTALS> {
         totals[4] += to_limbs(motion.x);
         totals[5] += to_limbs(motion.y);
         if DIM == 3 { totals[6] += to_limbs(motion.z); }
+        low = high;
+        index += local_strides().y;
     }
     return totals;
 }
@@ -51,12 +56,16 @@ fn summarize(
     let column = find_column(group, lane);
     var totals = array<Limbs, TOTALS>();
     if column.stores { totals = column_totals(column); }
-    found[lane_index] = totals;
-    workgroupBarrier();
-
-    if lane_index < TOTALS {
-        var sum = Limbs();
-        for (var other = 0; other < WORKGROUP; other++) { sum += found[other][lane_index]; }
-        add_to_sum(tile.argument * TOTALS + i32(lane_index), sum);
+    for (var kind = 0; kind < TOTALS; kind++) {
+        found[lane_index] = totals[0];
+        workgroupBarrier();
+        if lane_index == 0 {
+            var sum = Limbs();
+            for (var other = 0; other < WORKGROUP; other++) { sum += found[other]; }
+            add_to_sum(tile.argument * TOTALS + kind, sum);
+        }
+        workgroupBarrier();
+        // Indexing by `kind` would move the totals out of registers.
+        totals = array(totals[1], totals[2], totals[3], totals[4], totals[5], totals[6], Limbs());
     }
 }

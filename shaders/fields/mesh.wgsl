@@ -1,6 +1,6 @@
 // The mesh's geometry. In 2D every z index and z component is zero.
 //
-// Constants: DIM, CELLS, PERIODIC, and WIDTH and PER_WIDTH, the cell's width and its inverse.
+// Constants: DIM, CELLS, PER_WIDTH (of a cell), and PERIODIC, which in 2D holds for z.
 
 const CORNERS = 1 << DIM;
 const PER_CORNER = 1.0 / (4.0 * (DIM - 1));
@@ -27,15 +27,14 @@ fn largest(v: Vector) -> real {
 }
 
 // `index` modulo `period`. Not every driver gets the remainder of a negative number right.
-fn modulo(index: i32, period: i32) -> i32 {
-    let folded = i32(u32(max(index, -1 - index)) % u32(period));
-    return select(folded, period - 1 - folded, index < 0);
+fn modulo(index: vec3<i32>, period: vec3<i32>) -> vec3<i32> {
+    let folded = vec3<i32>(vec3<u32>(max(index, -1 - index)) % vec3<u32>(period));
+    return select(folded, period - 1 - folded, index < vec3(0));
 }
 
 // The point of the domain of which `point` is a periodic image.
 fn original(point: vec3<i32>) -> vec3<i32> {
-    let wrapped = vec3(modulo(point.x, CELLS.x), modulo(point.y, CELLS.y), modulo(point.z, CELLS.z));
-    return select(point, wrapped, PERIODIC);
+    return select(point, modulo(point, CELLS), PERIODIC);
 }
 
 // A number for each point of the domain, the last nodes included.

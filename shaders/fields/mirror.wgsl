@@ -1,22 +1,21 @@
-// Reflection of an index into the domain, along one axis. A thin domain reflects many times.
+// Reflection of a point into the domain. A thin domain reflects it many times.
 
 // Mirrors lie just outside entries 0 and count - 1, as walls do for cells.
-fn mirror_beyond(index: i32, count: i32) -> i32 {
-    if index >= 0 && index < count { return index; }
-    let phase = modulo(index, 2 * count);
+fn mirror_beyond(point: vec3<i32>, count: vec3<i32>) -> vec3<i32> {
+    if all(vec3<u32>(point) < vec3<u32>(count)) { return point; }
+    let phase = modulo(point, 2 * count);
     return min(phase, 2 * count - 1 - phase);
 }
 
 struct Image {
-    index: i32,
-    // What the reflections do to a component along the axis.
-    sign: real,
+    point: vec3<i32>,
+    // On which axes it was reflected an odd number of times.
+    is_reversed: vec3<bool>,
 }
 
 // Mirrors lie on entries 0 and `last`, as walls do for nodes.
-fn mirror_about(index: i32, last: i32) -> Image {
-    if index >= 0 && index <= last { return Image(index, 1); }
-    let phase = modulo(index, max(2 * last, 1));
-    if phase > last { return Image(2 * last - phase, -1); }
-    return Image(phase, 1);
+fn mirror_about(point: vec3<i32>, last: vec3<i32>) -> Image {
+    if all(vec3<u32>(point) <= vec3<u32>(last)) { return Image(point, vec3(false)); }
+    let phase = modulo(point, max(2 * last, vec3(1)));
+    return Image(min(phase, 2 * last - phase), phase > last);
 }

@@ -3,18 +3,18 @@
 // Each point reads one point of the domain and passes it through the sides that it lies beyond,
 // in the order of the axes. So one dispatch also gets edges and corners right.
 //
-// Constants: LEAKY_WALLS, which leaves the normal velocity on a wall free, as CloverLeaf does.
+// Constants: LOW_KINDS and HIGH_KINDS, the kind of each side, and LEAKY_WALLS, which leaves the
+// normal velocity on a wall free, as CloverLeaf does.
 
 const WALL = 0;
 const INFLOW = 1;
 const OPEN = 2;
 
-// A side, with its inflow or far-field state.
+// A side's inflow or far-field state.
 struct Side {
     velocity: Vector,
     density: real,
     pressure: real,
-    kind: i32,
 }
 
 @group(0) @binding(0) var<storage, read_write> state: array<real>;
@@ -25,6 +25,15 @@ struct Flow {
     velocity: Vector,
 }
 
+fn nearer_kinds(point: vec3<i32>) -> vec3<i32> {
+    return select(LOW_KINDS, HIGH_KINDS, point > vec3(0));
+}
+
+// The test of the constants keeps the code for the other kinds of side out of the kernel.
+fn is_nearer(kind: i32, point: vec3<i32>, axis: i32) -> bool {
+    return (LOW_KINDS[axis] == kind || HIGH_KINDS[axis] == kind) && nearer_kinds(point)[axis] == kind;
+}
+
 fn nearer_side(point: vec3<i32>, axis: i32) -> Side {
     return sides[2 * axis + i32(point[axis] > 0)];
 }
@@ -32,10 +41,9 @@ fn nearer_side(point: vec3<i32>, axis: i32) -> Side {
 // The velocity of a node, after the side on `axis` has had its say, if the node is on it.
 fn held(velocity: Vector, node: vec3<i32>, axis: i32) -> Vector {
     if PERIODIC[axis] || (node[axis] != 0 && node[axis] != CELLS[axis]) { return velocity; }
-    let side = nearer_side(node, axis);
-    if side.kind == INFLOW { return side.velocity; }
+    if is_nearer(INFLOW, node, axis) { return nearer_side(node, axis).velocity; }
     var slipping = velocity;
-    if side.kind == WALL && !LEAKY_WALLS { slipping[axis] = 0; }
+    if is_nearer(WALL, node, axis) && !LEAKY_WALLS { slipping[axis] = 0; }
     return slipping;
 }
 
@@ -60,51 +68,51 @@ fn beyond_open_side(inner: Flow, far: Side, axis: i32, outward: real) -> Flow {
     return Flow(gas_at_pressure(density, p + jump), velocity);
 }
 
+fn is_ghost_cell(point: vec3<i32>) -> vec3<bool> {
+    return !PERIODIC & ((point < vec3(0)) | (point >= CELLS));
+}
+
+// What the side on `axis` makes of `inner` at `point`.
+fn through_side(inner: Flow, point: vec3<i32>, is_reversed: vec3<bool>, axis: i32) -> Flow {
+    let flow = Flow(inner.gas, held(inner.velocity, point, axis));
+    if !is_ghost_cell(point)[axis] { return flow; }
+    var ghost = flow;
+    if is_nearer(INFLOW, point, axis) {
+        let side = nearer_side(point, axis);
+        ghost = Flow(gas_at_pressure(side.density, side.pressure), side.velocity);
+    } else if is_nearer(OPEN, point, axis) {
+        ghost = beyond_open_side(flow, nearer_side(point, axis), axis, real(sign(point[axis])));
+    } else if is_reversed[axis] {
+        ghost.velocity[axis] *= -1;
+    }
+    // The first ghost cell of a high side shares its index with the node on that side.
+    if point[axis] == CELLS[axis] { ghost.velocity = flow.velocity; }
+    return ghost;
+}
+
 @compute @workgroup_size(PATCH_LANES)
 fn fill_sides(invocation: Invocation) {
     let task = find_task(invocation);
     if !task.exists { return; }
     let point = task.point;
-    let cell_is_ghost = !PERIODIC & ((point < vec3(0)) | (point >= CELLS));
-    let node_is_ghost = cell_is_ghost & (point != CELLS);
-
-    var cell = point;
-    var node = point;
-    var signs = Vector(1);
-    for (var axis = 0; axis < DIM; axis++) {
-        if !cell_is_ghost[axis] { continue; }
-        if nearer_side(point, axis).kind == WALL {
-            let image = mirror_about(point[axis], CELLS[axis]);
-            cell[axis] = mirror_beyond(point[axis], CELLS[axis]);
-            node[axis] = image.index;
-            signs[axis] = image.sign;
-        } else {
-            cell[axis] = clamp(point[axis], 0, CELLS[axis] - 1);
-            node[axis] = clamp(point[axis], 0, CELLS[axis]);
-        }
-    }
+    let is_wall = nearer_kinds(point) == vec3(WALL);
+    let image = mirror_about(point, CELLS);
+    let inner_cell = select(clamp(point, vec3(0), CELLS - 1), mirror_beyond(point, CELLS), is_wall);
+    let inner_node = select(clamp(point, vec3(0), CELLS), image.point, is_wall);
+    let node = select(inner_node, point, PERIODIC);
 
     // Another lane may be holding this very node. Holding it here too makes the order harmless.
-    var flow = Flow(load_gas(at(cell)), load_velocity(at(node)));
-    for (var axis = 0; axis < DIM; axis++) { flow.velocity = held(flow.velocity, node, axis); }
+    let velocity = held(held(held(load_velocity(at(node)), node, 0), node, 1), node, 2);
+    var flow = Flow(load_gas(at(select(inner_cell, point, PERIODIC))), velocity);
+    flow = through_side(flow, point, image.is_reversed, 0);
+    flow = through_side(flow, point, image.is_reversed, 1);
+    flow = through_side(flow, point, image.is_reversed, 2);
 
-    for (var axis = 0; axis < DIM; axis++) {
-        flow.velocity = held(flow.velocity, point, axis);
-        if !cell_is_ghost[axis] { continue; }
-        let side = nearer_side(point, axis);
-        var ghost = flow;
-        switch side.kind {
-            case INFLOW: { ghost = Flow(gas_at_pressure(side.density, side.pressure), side.velocity); }
-            case OPEN: { ghost = beyond_open_side(flow, side, axis, real(sign(point[axis]))); }
-            default: { ghost.velocity[axis] *= signs[axis]; }
-        }
-        flow.gas = ghost.gas;
-        if node_is_ghost[axis] { flow.velocity = ghost.velocity; }
-    }
-
-    if any(cell_is_ghost) {
+    if any(is_ghost_cell(point)) {
         state[in_field(DENSITY, at(point))] = flow.gas.density;
         state[in_field(ENERGY, at(point))] = flow.gas.energy;
     }
-    for (var axis = 0; axis < DIM; axis++) { state[in_field(VELOCITY + axis, at(point))] = flow.velocity[axis]; }
+    state[in_field(VELOCITY, at(point))] = flow.velocity.x;
+    state[in_field(VELOCITY + 1, at(point))] = flow.velocity.y;
+    if DIM == 3 { state[in_field(VELOCITY + 2, at(point))] = flow.velocity.z; }
 }

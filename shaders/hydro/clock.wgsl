@@ -7,7 +7,8 @@ struct Clock {
     full_dt: real,
     min_dt: real,
     step: u64,
-    // Zero, or the complement of the global index of the first cell that is not physical.
+    // The complement of the global index of the first cell that is not physical, or else
+    // COLD_CELL if some cell's energy is negative and that is tolerated, or else 0.
     bad_cell: u64,
     // Which of the limits in tick.wgsl set `dt`.
     limit: u32,
@@ -18,3 +19,5 @@ struct Clock {
 const STEPPING = 0;
 const ARRIVED = 1;
 const FAULT = 2;
+
+const COLD_CELL = 1lu;

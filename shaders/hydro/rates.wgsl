@@ -1,4 +1,6 @@
 // Stores the viscosity of each cell of a box, and finds the rates that limit the time step.
+//
+// Constants: TOLERATES_COLD, to go on through a negative energy as CloverLeaf does.
 
 @group(0) @binding(0) var<storage, read> state: array<real>;
 @group(0) @binding(1) var<storage, read_write> viscosity: array<real>;
@@ -38,6 +40,12 @@ fn cell_rates(gas: Gas, specific_q: real, gradient: Gradient, velocity_sum: Vect
     );
 }
 
+// The clock's `bad_cell` for a cell that is not physical.
+fn blame(cell: vec3<i32>, gas: Gas, velocity_sum: Vector) -> u64 {
+    let is_only_cold = is_positive_and_finite(gas.density) && is_finite(gas.energy + total(velocity_sum));
+    return select(~global_index(cell), COLD_CELL, TOLERATES_COLD && is_only_cold);
+}
+
 fn march_column(column: Column) -> vec4<u64> {
     let stride = local_strides();
     var index = in_column(column, column.start.y);
@@ -62,7 +70,7 @@ fn march_column(column: Column) -> vec4<u64> {
             maxima = select(maxima, own, own > maxima);
             let is_physical = is_positive_and_finite(gas.density) & is_positive_and_finite(gas.energy)
                 & is_finite(total(velocity_sum));
-            if !is_physical { bad_cell = max(bad_cell, ~global_index(cell)); }
+            if !is_physical { bad_cell = max(bad_cell, blame(cell, gas, velocity_sum)); }
         }
         low = high;
         pressure_behind = pressure(gas);

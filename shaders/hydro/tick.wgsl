@@ -66,7 +66,7 @@ fn choose_dt(maxima: vec4<u64>) {
 fn start_step() -> u32 {
     let maxima = max(rates, orders.rates);
     clock.bad_cell = maxima.w;
-    if clock.phase == FAULT || clock.bad_cell != 0 { return FAULT; }
+    if clock.phase == FAULT || clock.bad_cell > COLD_CELL { return FAULT; }
     if clock.time >= orders.land_at || (clock.step > 0 && clock.time + END_SLACK > OVERSHOT_END) {
         return ARRIVED;
     }

@@ -25,15 +25,15 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(problem: Rc<Problem>, device: &DeviceChoice, is_root: bool, quiet: bool) -> Self {
-        let progress = Self {
-            problem,
+        let mut progress = Self {
+            problem: problem.clone(),
             chose_automatically: *device == DeviceChoice::Auto,
             warns: is_root,
             speaks: is_root && !quiet,
             folder: PathBuf::new(),
             last_line: Instant::now(),
         };
-        progress.problem.warnings.iter().for_each(|warning| progress.warn(warning));
+        problem.warnings.iter().for_each(|warning| progress.warn(warning));
         progress
     }
 
@@ -66,12 +66,6 @@ impl Progress {
             say(text);
         }
     }
-
-    fn warn(&self, text: &str) {
-        if self.warns {
-            complain(&format!("warning: {text}"));
-        }
-    }
 }
 
 impl Observer for Progress {
@@ -102,7 +96,9 @@ impl Observer for Progress {
         }
     }
 
-    fn note(&mut self, message: &str) {
-        self.say(message);
+    fn warn(&mut self, message: &str) {
+        if self.warns {
+            complain(&format!("warning: {message}"));
+        }
     }
 }

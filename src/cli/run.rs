@@ -29,6 +29,9 @@ pub struct Arguments {
     /// Start MPI even if no launcher is detected
     #[arg(long)]
     pub mpi: bool,
+    /// Time each kernel and each phase of the halo exchange, into profile.json
+    #[arg(long)]
+    profile: bool,
     /// Print only warnings and errors
     #[arg(long)]
     quiet: bool,
@@ -44,6 +47,7 @@ pub fn run(arguments: &Arguments, comm: &Comm) -> Result<()> {
             overwrite: arguments.overwrite,
         },
         device: arguments.device.as_str().into(),
+        profile: arguments.profile,
     };
     let mut progress =
         Progress::new(problem.clone(), &options.device, comm.is_root(), arguments.quiet);

@@ -9,7 +9,7 @@ macro_rules! examples {
         &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/decks/", $name, ".toml")))),+]
     };
 }
-const EXAMPLES: &[(&str, &str)] = examples!("sod");
+const EXAMPLES: &[(&str, &str)] = examples!("sod", "cylinder", "lift_off");
 
 /// CloverLeaf's one problem: dense, hot gas in a corner of a box of thin, cool gas.
 #[derive(Clone)]
@@ -111,6 +111,7 @@ pub fn all() -> impl Iterator<Item = DeckText> {
         default_name: name.to_owned(),
         text,
         is_legacy,
+        folder: None,
     };
     let examples = EXAMPLES.iter().map(move |(name, text)| deck(name, (*text).to_owned(), false));
     examples.chain(
@@ -126,4 +127,10 @@ pub fn names() -> Vec<String> {
 
 pub fn find(name: &str) -> Option<DeckText> {
     all().find(|deck| deck.origin == name)
+}
+
+/// A file that one of the examples names.
+pub fn file(path: &str) -> Option<&'static [u8]> {
+    (path == "bracket.stl")
+        .then_some(include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/decks/bracket.stl")))
 }

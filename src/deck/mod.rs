@@ -2,6 +2,7 @@
 
 pub mod builtin;
 mod document;
+pub mod inputs;
 mod legacy;
 mod report;
 mod resolve;
@@ -13,7 +14,7 @@ use crate::problem::Problem;
 use report::Source;
 use schema::Deck;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const MOST_DECK_BYTES: u64 = 16 << 20;
 
@@ -24,6 +25,8 @@ pub struct DeckText {
     pub default_name: String,
     pub text: String,
     pub is_legacy: bool,
+    /// Where the files that it names are, or `None` if it is built in.
+    pub folder: Option<PathBuf>,
 }
 
 impl DeckText {
@@ -43,6 +46,7 @@ impl DeckText {
             origin,
             default_name: deck.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             text: decode(&bytes),
+            folder: deck.parent().map(Path::to_owned),
             is_legacy: !deck
                 .extension()
                 .is_some_and(|extension| extension.eq_ignore_ascii_case("toml")),
@@ -73,8 +77,8 @@ impl DeckText {
                 "--set changes the physics, so the check of test problem {number} is skipped"
             ));
         }
-        let mut problem =
-            resolve::problem(&deck).map_err(|faults| report::to_error(&faults, &sources))?;
+        let mut problem = resolve::problem(&deck, inputs::Inputs::new(self.folder.clone()))
+            .map_err(|faults| report::to_error(&faults, &sources))?;
         problem.warnings.splice(0..0, warnings);
         Ok(problem)
     }

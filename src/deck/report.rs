@@ -16,6 +16,13 @@ pub struct Fault {
     pub cause: String,
 }
 
+impl Fault {
+    /// Names the body that the key belongs to.
+    pub fn about(self, body: &str) -> Self {
+        Self { cause: format!("{} (in `{body}`)", self.cause), ..self }
+    }
+}
+
 /// A text that keys came from: a deck, or one `--set`.
 #[derive(Clone, Debug)]
 pub struct Source {

@@ -1,6 +1,6 @@
 //! A deck as it is written: every key, before any is checked against another.
 
-use super::value::{NameOr, Real};
+use super::value::{NameOr, Real, Tensor};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,11 @@ tables! {
         /// The first fills the domain, and later ones paint over it in order.
         pub state: Vec<State>,
         pub boundary: Boundary,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub body: Vec<Body>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub cloud: Vec<Body>,
+        pub contact: Option<Contact>,
         pub output: Output,
         pub parallel: Parallel,
         pub expect: Option<Expect>,
@@ -137,6 +142,63 @@ tables! {
         pub shock: Option<Shock>,
     }
 
+    /// A rigid body, or a cloud of like ones.
+    pub struct Body {
+        pub name: Option<String>,
+        pub shape: Option<BodyShape>,
+        /// Of a ball, a cylinder or a capsule.
+        pub radius: Option<Real>,
+        /// Of a box.
+        pub size: Option<Vector>,
+        /// Of an ellipse or an ellipsoid.
+        pub radii: Option<Vector>,
+        /// A capsule's straight part, along x; or along z, a cylinder or a 3D polygon or airfoil.
+        pub length: Option<Real>,
+        /// Of a polygon.
+        pub vertices: Option<Vec<Vector>>,
+        /// Of a NACA airfoil, such as "2412".
+        pub digits: Option<String>,
+        pub chord: Option<Real>,
+        /// A body's STL file, or the CSV file of a cloud's members.
+        pub file: Option<String>,
+        /// The STL file of a cloud whose `file` lists its members.
+        pub stl_file: Option<String>,
+        /// Takes an STL's lengths to the deck's.
+        pub scale: Option<Real>,
+        /// The point of the shape's own coordinates that `position` places.
+        pub origin: Option<Vector>,
+        pub position: Option<Vector>,
+        /// Counter-clockwise, and in 3D about `axis`.
+        pub angle_deg: Option<Real>,
+        pub angle_rad: Option<Real>,
+        pub axis: Option<Vector>,
+        pub motion: Option<MotionKind>,
+        /// Initial if the body is free, and formulas in t if its motion is prescribed.
+        pub velocity: Option<Vector>,
+        pub angular_velocity: Option<Tensor>,
+        pub density: Option<Real>,
+        pub mass: Option<Real>,
+        pub inertia: Option<Tensor>,
+        /// In the shape's own coordinates.
+        pub center_of_mass: Option<Vector>,
+        /// Applied at the centre of mass, such as weight.
+        pub force: Option<Vector>,
+        pub lock: Option<Vec<Lock>>,
+        /// Subtracted on the wetted surface, for gauge loads.
+        pub reference_pressure: Option<Real>,
+        /// The members of a random cloud, the box that holds them, and the seed that places them.
+        pub count: Option<usize>,
+        pub min: Option<Vector>,
+        pub max: Option<Vector>,
+        pub seed: Option<u64>,
+    }
+
+    pub struct Contact {
+        pub enabled: Option<bool>,
+        /// The share of the closing speed that a bounce returns.
+        pub restitution: Option<Real>,
+    }
+
     pub struct Output {
         /// Steps between rows of history.csv. With 0 there are only the first and the last.
         pub summary_every: Option<u64>,
@@ -146,6 +208,8 @@ tables! {
         pub snapshot_interval: Option<Real>,
         /// Steps between snapshots.
         pub snapshot_every: Option<u64>,
+        /// Steps between rows of bodies.csv and clouds.csv. Default: 1, and for clouds `summary_every`.
+        pub bodies_every: Option<u64>,
     }
 
     /// None of these keys changes a bit of the result.
@@ -178,6 +242,8 @@ tables! {
         pub timing: Option<bool>,
         /// The squared pressure gradient below which the viscosity fades, in the deck's units.
         pub floor: Option<Real>,
+        /// Go on, with a warning, when a cell's energy is not positive.
+        pub negative_energy: Option<bool>,
         /// Write clover.out.
         pub report: Option<bool>,
         /// Check the final kinetic energy against this published problem's.
@@ -188,6 +254,9 @@ tables! {
 pub type SideChoice = NameOr<SideKind, Side>;
 
 choices! {
+    pub enum BodyShape { Ball, Box, Polygon, Ellipse, Ellipsoid, Cylinder, Capsule, Naca, Stl }
+    pub enum Lock { X, Y, Z, Rx, Ry, Rz, Rotation }
+    pub enum MotionKind { Fixed, Prescribed, Free }
     pub enum Precision { F64 }
     pub enum RegionShape { Box, Ball, HalfSpace, Point }
     pub enum SideKind { Wall, Periodic, Inflow, Open }
@@ -197,6 +266,17 @@ choices! {
 impl Deck {
     pub fn dim(&self) -> usize {
         self.mesh.cells.as_ref().map_or(2, Vec::len)
+    }
+
+    pub fn has_bodies(&self) -> bool {
+        !self.body.is_empty() || !self.cloud.is_empty()
+    }
+
+    pub fn named_files(&mut self) -> impl Iterator<Item = &mut String> {
+        self.body
+            .iter_mut()
+            .chain(&mut self.cloud)
+            .flat_map(|body| body.file.iter_mut().chain(&mut body.stl_file))
     }
 
     /// Writes out every default that is a plain value, so that the deck keeps its meaning.
@@ -218,6 +298,17 @@ impl Deck {
         self.boundary.all.get_or_insert(NameOr::Name(SideKind::Wall));
         self.output.summary_every.get_or_insert(10);
         self.output.snapshots.get_or_insert(Snapshots::Final);
+        for (table, bodies) in [("body", &mut self.body), ("cloud", &mut self.cloud)] {
+            for (index, body) in bodies.iter_mut().enumerate() {
+                body.name.get_or_insert_with(|| format!("{table}{index}"));
+                body.motion.get_or_insert(MotionKind::Fixed);
+            }
+        }
+        if self.has_bodies() {
+            let contact = self.contact.get_or_insert_default();
+            contact.enabled.get_or_insert(true);
+            contact.restitution.get_or_insert(0.8.into());
+        }
         if let Some(expect) = &mut self.expect {
             expect.rtol.get_or_insert(1e-10.into());
         }

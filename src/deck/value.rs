@@ -20,12 +20,31 @@ impl From<f64> for Real {
 
 impl<'de> Deserialize<'de> for Real {
     fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        UntaggedEnumVisitor::new()
+        real_visitor(|real| real)
             .expecting("a number, or a formula in quotes")
-            .f64(|value| Ok(value.into()))
-            .i64(|value| Ok((value as f64).into()))
-            .string(|text| Ok(Self::Formula(text.to_owned())))
             .deserialize(deserializer)
+    }
+}
+
+fn real_visitor<'de, T: 'static>(wrap: fn(Real) -> T) -> UntaggedEnumVisitor<'static, 'de, T> {
+    UntaggedEnumVisitor::new()
+        .f64(move |value| Ok(wrap(value.into())))
+        .i64(move |value| Ok(wrap((value as f64).into())))
+        .string(move |text| Ok(wrap(Real::Formula(text.to_owned()))))
+}
+
+/// A real in 2D that is a vector or a matrix in 3D.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Tensor {
+    Scalar(Real),
+    List(Vec<Tensor>),
+}
+
+impl<'de> Deserialize<'de> for Tensor {
+    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let visitor = real_visitor(Self::Scalar).seq(|list| list.deserialize().map(Self::List));
+        visitor.expecting("a number, a formula in quotes, or a list").deserialize(deserializer)
     }
 }
 

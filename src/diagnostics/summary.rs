@@ -37,7 +37,7 @@ impl Summarizer {
     pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
         let gpu = &fields.gpu;
         let shader = ExactSum::include(fields.shader())
-            .constant("HAS_BODIES", false)
+            .constant("HAS_BODIES", !problem.bodies.is_empty())
             .files(wgsl!["diagnostics/summary"]);
         Ok(Self {
             kernel: ColumnKernel::new(
@@ -55,12 +55,8 @@ impl Summarizer {
 
     pub fn queue(&mut self, fields: &Fields) {
         for tile in &fields.tiles {
-            let solid = tile.solid_fraction.as_ref().unwrap_or(&tile.viscosity);
-            let bindings = [
-                fields.state(tile).named("state"),
-                solid.named("solid_fraction"),
-                self.sums.named("sums"),
-            ];
+            let bindings =
+                [fields.state(tile).named("state"), tile.solid_binding(), self.sums.named("sums")];
             self.kernel.launch(tile, tile.cells, Part::Whole, self.queued, &bindings);
         }
         self.queued += 1;

@@ -8,7 +8,7 @@ use glam::IVec3;
 
 /// Every rank must call this, and gets the same error.
 pub fn explain(simulation: &mut Simulation, fault: Moment) -> Result<Error> {
-    let Moment { step, time, dt, limit, phase } = fault;
+    let Moment { step, time, dt, limit, phase, .. } = fault;
     let cause = match phase {
         Phase::BadCell(cell) => describe_cell(simulation, cell)?,
         Phase::Collapsed(least) => {

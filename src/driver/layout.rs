@@ -1,9 +1,9 @@
 //! How a problem is cut up for a job, and how deep its halos are.
 
 use crate::error::{Error, Result};
-use crate::hydro;
 use crate::mesh::{Decomposition, IndexBox};
 use crate::problem::Problem;
+use crate::{bodies, hydro};
 use bytesize::ByteSize;
 use glam::IVec3;
 
@@ -14,15 +14,21 @@ const MOST_TILES_A_RANK: usize = 4096;
 
 pub struct Layout {
     pub decomposition: Decomposition,
-    /// The layers of ghosts that one step uses up.
+    /// The layers of ghosts that one step uses up, and those of them that the bodies' fill does.
     pub reach: IVec3,
+    pub fill_reach: IVec3,
     pub halo: IVec3,
 }
 
 impl Layout {
     /// `largest_binding` is the adapter's limit in bytes.
     pub fn new(problem: &Problem, rank_count: usize, largest_binding: u64) -> Result<Self> {
-        let reach = hydro::reach(problem);
+        let (fill_reach, load_reach) = if problem.bodies.is_empty() {
+            Default::default()
+        } else {
+            bodies::reach(&problem.mesh)
+        };
+        let reach = fill_reach + hydro::reach(problem).max(load_reach);
         let halo = reach;
         let fits = |cells: IVec3| {
             let values = hydro::largest_buffer(problem, IndexBox::new(-halo, cells + halo));
@@ -42,7 +48,7 @@ impl Layout {
             fits(decomposition.largest_tile()),
             tile_count <= MOST_TILES_A_RANK,
         ) {
-            (_, true, true) => return Ok(Self { decomposition, reach, halo }),
+            (_, true, true) => return Ok(Self { decomposition, reach, fill_reach, halo }),
             (Some(_), false, _) => format!(
                 "parallel.tiles: a tile of {tile} cells passes the adapter's limit of {limit} a buffer; ask for more tiles, or remove the key"
             ),

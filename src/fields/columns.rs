@@ -64,7 +64,7 @@ impl ColumnKernel {
             .constant("RIM_HIGH", shape.rim_high)
             .constant("SWAPPED", shape.swapped)
             .files(wgsl!["fields/columns", "fields/load"]);
-        let rows = crate::tune(&format!("ROWS_{name}"), *ROWS.end());
+        let rows = crate::tune(&format!("ROWS_{name}"), crate::tune("ROWS", *ROWS.end()));
         Ok(Self { kernel: Kernel::new(gpu, &shader, name)?, shape, rows })
     }
 

@@ -39,10 +39,12 @@ impl ExactSum {
     }
 }
 
-impl std::ops::AddAssign for ExactSum {
-    fn add_assign(&mut self, other: Self) {
+impl std::ops::Add for ExactSum {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
         let (own, other) = (self.carried().0, other.carried().0);
-        self.0 = std::array::from_fn(|limb| own[limb].wrapping_add(other[limb]));
+        Self(std::array::from_fn(|limb| own[limb].wrapping_add(other[limb])))
     }
 }
 
@@ -52,9 +54,9 @@ mod tests {
 
     #[test]
     fn a_small_term_survives_large_ones_that_cancel() {
-        let mut sum = ExactSum([1 << 40, 0, 0, -3]);
-        sum += ExactSum([0, -(1 << 62), 0, 0]);
-        sum += ExactSum([(1 << 31) - (1 << 40), 0, 0, 0]);
+        let sum = ExactSum([1 << 40, 0, 0, -3])
+            + ExactSum([0, -(1 << 62), 0, 0])
+            + ExactSum([(1 << 31) - (1 << 40), 0, 0, 0]);
         assert_eq!(sum.value(), -3.0 * 2_f64.powi(-93));
     }
 }

@@ -89,7 +89,6 @@ impl Fields {
             .constant("DIM", mesh.dim)
             .constant("CELLS", mesh.cells)
             .constant("PERIODIC", mesh.periodic | mesh.axes().cmpeq(IVec3::ZERO))
-            .constant("WIDTH", width)
             .constant("PER_WIDTH", width.map(|width| if width > 0.0 { width.recip() } else { 0.0 }))
             .constant("GAMMA", self.gamma)
             .files(wgsl!["fields/mesh", "fields/tile", "fields/ideal_gas"])

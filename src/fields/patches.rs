@@ -2,7 +2,7 @@
 
 use super::Tile;
 use crate::error::Result;
-use crate::gpu::{Binding, Buffer, Gpu, Kernel, Shader, wgsl};
+use crate::gpu::{Binding, Gpu, Kernel, Shader, StreamedBuffer, wgsl};
 use crate::mesh::IndexBox;
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, UVec3};
@@ -76,19 +76,18 @@ impl PatchList {
 }
 
 pub struct PatchTable {
-    buffer: Buffer<Patch>,
+    buffer: StreamedBuffer<Patch>,
     groups: u32,
 }
 
 impl PatchTable {
     pub fn new(gpu: &Gpu, list: &PatchList) -> Result<Self> {
-        Ok(Self { buffer: Buffer::holding(gpu, &list.patches)?, groups: list.groups })
+        Ok(Self { buffer: StreamedBuffer::holding(gpu, &list.patches)?, groups: list.groups })
     }
 
-    /// Takes a list that is no longer than the first.
-    pub fn rewrite(&mut self, list: &PatchList) {
-        self.buffer.write(&list.patches);
+    pub fn rewrite(&mut self, list: &PatchList) -> Result<()> {
         self.groups = list.groups;
+        self.buffer.replace(&list.patches)
     }
 }
 

@@ -2,13 +2,12 @@
 
 use super::state_fields;
 use crate::error::Result;
-use crate::gpu::{Buffer, Gpu};
+use crate::gpu::{Binding, Buffer, Gpu};
 use crate::mesh::{Decomposition, IndexBox, TileId};
 use bytemuck::{Pod, Zeroable};
 use glam::IVec3;
 
 pub struct Tile {
-    pub id: TileId,
     pub cells: IndexBox,
     /// The points that this tile, and no other, is the source of.
     pub owned: IndexBox,
@@ -48,7 +47,6 @@ impl Tile {
         let copies = [copy()?, copy()?];
         let viscosity = Buffer::new(gpu, stored.count())?;
         Ok(Self {
-            id,
             cells,
             owned: mesh.points_of(cells),
             stored,
@@ -56,6 +54,11 @@ impl Tile {
             solid_fraction: None,
             copies,
         })
+    }
+
+    /// Without bodies no kernel reads it, and any buffer will do.
+    pub fn solid_binding(&self) -> Binding {
+        self.solid_fraction.as_ref().unwrap_or(&self.viscosity).named("solid_fraction")
     }
 
     pub(super) fn launch(&self, argument: usize) -> Launch {

@@ -24,7 +24,7 @@ impl Transfer {
         Ok(Self {
             pack: Packer::packing(fields)?,
             unpack: Packer::unpacking(fields)?,
-            table: PatchTable::new(gpu, &PatchList::packed([fields.mesh().domain()], 0))?,
+            table: PatchTable::new(gpu, &PatchList::default())?,
             parcel: Buffer::new(gpu, len)?,
             upload: Upload::new(gpu, len)?,
             download: Download::new(gpu, len)?,
@@ -44,7 +44,7 @@ impl Transfer {
         slab: IndexBox,
         units: &[f64],
     ) -> Result<Vec<f64>> {
-        self.table.rewrite(&PatchList::packed([slab], units.len()));
+        self.table.rewrite(&PatchList::packed([slab], units.len()))?;
         self.pack.launch(tile, buffer, &self.table, self.parcel.named("parcel"));
         let mut values = self.download.fetch(&self.parcel, units.len() * slab.count())?;
         scale(&mut values, units.iter().copied());
@@ -61,7 +61,7 @@ impl Transfer {
         mut values: Vec<f64>,
     ) -> Result<()> {
         scale(&mut values, units.iter().map(|unit| unit.recip()));
-        self.table.rewrite(&PatchList::packed([slab], units.len()));
+        self.table.rewrite(&PatchList::packed([slab], units.len()))?;
         self.upload.send(&values, &self.parcel)?;
         self.unpack.launch(tile, buffer, &self.table, self.parcel.named("parcel"));
         Ok(())

@@ -87,10 +87,9 @@ impl Adapter {
     }
 
     pub(super) fn request_device(&self) -> Result<(wgpu::Device, wgpu::Queue)> {
+        let optional = self.handle.features() & super::timers::FEATURES;
         let request = self.handle.request_device(&wgpu::DeviceDescriptor {
-            required_features: NEEDED_FEATURES
-                .iter()
-                .fold(Features::empty(), |all, (one, _)| all | *one),
+            required_features: NEEDED_FEATURES.iter().fold(optional, |all, (one, _)| all | *one),
             required_limits: self.handle.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

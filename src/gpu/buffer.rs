@@ -39,7 +39,7 @@ impl<T: Pod> Buffer<T> {
 
     pub fn holding(gpu: &Gpu, values: &[T]) -> Result<Self> {
         let buffer = Self::new(gpu, values.len())?;
-        buffer.write(values);
+        gpu.0.queue.write_buffer(&buffer.raw, 0, bytemuck::cast_slice(values));
         Ok(buffer)
     }
 
@@ -57,13 +57,6 @@ impl<T: Pod> Buffer<T> {
         self.len
     }
 
-    /// Overwrites the first elements after the work recorded so far. This allocates, so the
-    /// step loop uses an [`super::Upload`] instead.
-    pub fn write(&self, values: &[T]) {
-        self.gpu.submit();
-        self.gpu.0.queue.write_buffer(&self.raw, 0, bytemuck::cast_slice(values));
-    }
-
     pub fn clear(&self) {
         self.gpu.encode(|encoder| encoder.clear_buffer(&self.raw, 0, None));
     }
@@ -77,8 +70,8 @@ impl<T: Pod> Buffer<T> {
         Binding { name, buffer: self.raw.clone(), bytes, element_bytes: size_of::<T>() as u32 }
     }
 
-    pub(super) fn copy_to(&self, target: &Self, len: usize) {
-        self.gpu.encode(|encoder| {
+    pub(super) fn copy_to(&self, target: &Self, len: usize, name: &'static str) {
+        self.gpu.encode_timed(name, |encoder| {
             encoder.copy_buffer_to_buffer(&self.raw, 0, &target.raw, 0, Self::bytes(len))
         });
     }

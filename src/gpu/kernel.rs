@@ -72,7 +72,7 @@ impl Interface {
 }
 
 impl Kernel {
-    /// Compiles the entry point `name`.
+    /// Compiles the entry point `name`. A shader's only one may go by any name.
     pub fn new(gpu: &Gpu, shader: &Shader, name: &'static str) -> Result<Self> {
         let device = &gpu.0.device;
         let (source, module) = shader.assemble()?;
@@ -93,7 +93,7 @@ impl Kernel {
                 label,
                 source: wgpu::ShaderSource::Wgsl(source.into()),
             }),
-            entry_point: Some(name),
+            entry_point: label.filter(|_| module.entry_points.len() > 1),
             compilation_options: wgpu::PipelineCompilationOptions {
                 zero_initialize_workgroup_memory: false,
                 ..Default::default()
@@ -126,7 +126,7 @@ impl Kernel {
         if !bind_groups.contains_key(bindings) {
             bind_groups.insert(bindings.to_vec(), self.bind(bindings));
         }
-        self.gpu.compute(|pass| {
+        self.gpu.compute(self.name, |pass| {
             pass.set_pipeline(&self.pipeline);
             pass.set_bind_group(0, &bind_groups[bindings], &[]);
             pass.set_immediates(0, bytemuck::bytes_of(immediates));

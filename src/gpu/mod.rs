@@ -5,13 +5,15 @@ mod buffer;
 mod kernel;
 mod shader;
 mod staging;
+mod timers;
 
 pub use adapter::{Adapter, DeviceChoice};
 pub use buffer::{Binding, Buffer};
 pub use kernel::Kernel;
 pub(crate) use shader::wgsl;
 pub use shader::{File, Shader};
-pub use staging::{Download, Upload};
+pub use staging::{Download, StreamedBuffer, Upload};
+pub use timers::{DeviceTimers, Tallies};
 
 use crate::error::{Context, Error, Result};
 use std::cell::{Cell, RefCell};
@@ -30,6 +32,7 @@ struct Shared {
     trouble: Arc<OnceLock<String>>,
     allocated_bytes: Cell<u64>,
     recording: RefCell<Recording>,
+    timers: RefCell<Option<timers::Pending>>,
 }
 
 #[derive(Default)]
@@ -60,6 +63,7 @@ impl Gpu {
             trouble,
             allocated_bytes: Cell::new(0),
             recording: RefCell::default(),
+            timers: RefCell::default(),
         })))
     }
 
@@ -114,17 +118,37 @@ impl Gpu {
         command(recording.encoder.get_or_insert_with(|| self.new_encoder()));
     }
 
-    fn compute(&self, command: impl FnOnce(&mut wgpu::ComputePass<'static>)) {
+    /// The same, for a command that a profile shows as `name`.
+    fn encode_timed(&self, name: &'static str, command: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let timer = self.next_timer(name);
+        self.encode(|encoder| {
+            timed(encoder, timer, wgpu::CommandEncoder::write_timestamp, command)
+        });
+    }
+
+    fn compute(&self, name: &'static str, command: impl FnOnce(&mut wgpu::ComputePass<'static>)) {
         let Recording { pass, encoder, .. } = &mut *self.0.recording.borrow_mut();
         let encoder = encoder.get_or_insert_with(|| self.new_encoder());
-        command(pass.get_or_insert_with(|| {
+        let pass = pass.get_or_insert_with(|| {
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default()).forget_lifetime()
-        }));
+        });
+        timed(pass, self.next_timer(name), wgpu::ComputePass::write_timestamp, command);
     }
 
     fn new_encoder(&self) -> wgpu::CommandEncoder {
         self.0.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
     }
+}
+
+fn timed<T>(
+    target: &mut T,
+    timer: Option<(wgpu::QuerySet, u32)>,
+    stamp: fn(&mut T, &wgpu::QuerySet, u32),
+    command: impl FnOnce(&mut T),
+) {
+    timer.iter().for_each(|(set, first)| stamp(target, set, *first));
+    command(target);
+    timer.iter().for_each(|(set, first)| stamp(target, set, first + 1));
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Buffers that the host can map: the way between host and device that allocates nothing.
 
-use super::{Buffer, Gpu, Receipt};
+use super::{Binding, Buffer, Gpu, Receipt};
 use crate::error::{Context, Result};
 use bytemuck::Pod;
 use wgpu::{BufferUsages, MapMode};
@@ -42,7 +42,7 @@ impl<T: Pod> Download<T> {
 
     /// Asks for the first `len` values of `source`, as the work recorded so far leaves them.
     pub fn request(&mut self, source: &Buffer<T>, len: usize) {
-        source.copy_to(&self.staging.buffer, len);
+        source.copy_to(&self.staging.buffer, len, "copy_to_host");
         self.staging.map_after_recorded_work(MapMode::Read);
         self.requested = len;
     }
@@ -85,8 +85,37 @@ impl<T: Pod> Upload<T> {
         view.slice(..bytes.len()).copy_from_slice(bytes);
         drop(view);
         raw.unmap();
-        self.staging.buffer.copy_to(target, values.len());
+        self.staging.buffer.copy_to(target, values.len(), "copy_to_device");
         self.staging.map_after_recorded_work(MapMode::Write);
         Ok(())
+    }
+}
+
+/// A buffer whose values the host replaces now and then. It grows when they outgrow it.
+pub struct StreamedBuffer<T> {
+    buffer: Buffer<T>,
+    upload: Option<Upload<T>>,
+}
+
+impl<T: Pod> StreamedBuffer<T> {
+    pub fn holding(gpu: &Gpu, values: &[T]) -> Result<Self> {
+        Ok(Self { buffer: Buffer::holding(gpu, values)?, upload: None })
+    }
+
+    /// Takes effect after the work recorded so far.
+    pub fn replace(&mut self, values: &[T]) -> Result<()> {
+        let gpu = self.buffer.gpu.clone();
+        if values.len() > self.buffer.len() {
+            *self = Self { buffer: Buffer::new(&gpu, values.len() * 3 / 2)?, upload: None };
+        }
+        let upload = match &mut self.upload {
+            Some(upload) => upload,
+            none => none.insert(Upload::new(&gpu, self.buffer.len())?),
+        };
+        upload.send(values, &self.buffer)
+    }
+
+    pub fn named(&self, name: &'static str) -> Binding {
+        self.buffer.named(name)
     }
 }

@@ -14,8 +14,7 @@ struct DeviceSide {
     velocity: DVec3,
     density: f64,
     pressure: f64,
-    kind: i32,
-    padding: [i32; 5],
+    padding: [f64; 3],
 }
 
 pub struct Sides {
@@ -34,8 +33,7 @@ impl Sides {
                 velocity: flow.velocity / units.speed,
                 density: flow.density / units.density,
                 pressure: flow.pressure / units.pressure(),
-                kind: if matches!(side, Side::Inflow(_)) { 1 } else { 2 },
-                padding: [0; 5],
+                padding: [0.0; 3],
             },
         };
         let tables = fields.tiles.iter().map(|tile| {
@@ -45,7 +43,18 @@ impl Sides {
                 &PatchList::packed(mesh.clip(tile.stored, depth).without(inside), 0),
             )
         });
-        let shader = fields.shader().constant("LEAKY_WALLS", problem.scheme.compat);
+        let kinds = |end: usize| {
+            IVec3::from(problem.sides.map(|sides| match sides[end] {
+                Side::Wall | Side::Periodic => 0,
+                Side::Inflow(_) => 1,
+                Side::Open(_) => 2,
+            }))
+        };
+        let shader = fields
+            .shader()
+            .constant("LOW_KINDS", kinds(0))
+            .constant("HIGH_KINDS", kinds(1))
+            .constant("LEAKY_WALLS", problem.scheme.compat);
         Ok(Self {
             kernel: PatchKernel::new(
                 gpu,

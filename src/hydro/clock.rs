@@ -31,6 +31,8 @@ struct DeviceClock {
     phase: u32,
 }
 
+const COLD_CELL: u64 = 1;
+
 /// `Rates` of `rates.wgsl`.
 type Rates = [u64; 4];
 
@@ -61,18 +63,21 @@ const LIMITS: [Limit; 9] = [
 ];
 
 /// The clock after a tick, in the deck's units.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Moment {
     pub step: u64,
     pub time: f64,
     pub dt: f64,
     pub limit: Limit,
     pub phase: Phase,
+    /// The state that the tick found has an energy that is not positive, and that is tolerated.
+    pub has_cold_cell: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Phase {
     /// The tick started a step.
+    #[default]
     Stepping,
     /// It started none, because a time to stop at has been reached.
     Arrived,
@@ -173,10 +178,17 @@ impl Clock {
         let phase = match (clock.phase, clock.bad_cell) {
             (0, _) => Phase::Stepping,
             (1, _) => Phase::Arrived,
-            (_, 0) => Phase::Collapsed(clock.min_dt * self.time_unit),
+            (_, 0 | COLD_CELL) => Phase::Collapsed(clock.min_dt * self.time_unit),
             (_, complement) => Phase::BadCell(self.indexed.point_at(!complement as usize)),
         };
         let [time, dt] = [clock.time, clock.dt].map(|time| time * self.time_unit);
-        Moment { step: clock.step, time, dt, limit: LIMITS[clock.limit as usize], phase }
+        Moment {
+            step: clock.step,
+            time,
+            dt,
+            limit: LIMITS[clock.limit as usize],
+            phase,
+            has_cold_cell: clock.bad_cell == COLD_CELL,
+        }
     }
 }

@@ -11,20 +11,23 @@ use glam::IVec3;
 /// One more than the consistent scheme's, since node masses are taken after each sweep.
 pub const REACH: i32 = 6;
 
+/// The layers beyond a wall in which a strip keeps sums of mirrored values.
+const BEYOND_WALL: i32 = 2;
+
 /// As `strip.wgsl` lays them out.
 fn channels(mesh: &Mesh) -> usize {
-    4 + 3 * mesh.dim
+    6 + 3 * mesh.dim
 }
 
 /// A bound on the scratch values of a tile that stores `points`.
 pub fn most_scratch(mesh: &Mesh, points: IndexBox) -> usize {
-    let strip = |axis| points.with_range(axis, 0, 2 * REACH + 1).count();
+    let strip = |axis| points.with_range(axis, 0, 2 * REACH + 1 + BEYOND_WALL).count();
     2 * channels(mesh) * (0..mesh.dim).map(strip).sum::<usize>()
 }
 
 pub struct WallStrips {
     lagrange: [PatchKernel; 3],
-    sweep: [PatchKernel; 3],
+    sweep: [PatchKernel; 4],
     paste: PatchKernel,
     tiles: Vec<TileStrips>,
 }
@@ -42,7 +45,7 @@ impl TileStrips {
         let reach = REACH * mesh.axes();
         let (mut replaced, mut computed) = (PatchList::default(), PatchList::default());
         for strip in mesh.points_near(tile.cells, depth).without(mesh.domain().grow(-reach)) {
-            let frame = mesh.clip(strip.grow(reach), IVec3::ZERO);
+            let frame = mesh.clip(strip.grow(reach), BEYOND_WALL * mesh.axes());
             replaced.push_framed(strip, frame, channels(mesh));
             computed.push_framed(frame, frame, channels(mesh));
         }
@@ -95,6 +98,7 @@ impl WallStrips {
             sweep: [
                 kernel("wall_face_fluxes")?,
                 kernel("wall_remap_cells")?,
+                kernel("wall_sum_round_nodes")?,
                 kernel("wall_remap_nodes")?,
             ],
             paste: kernel("wall_paste")?,
@@ -108,8 +112,8 @@ impl WallStrips {
         let first_sweep = dim * usize::from(sweeps_in_reverse(step));
         for (tile, strips) in fields.tiles.iter().zip(&self.tiles) {
             let bindings = strips.bindings(tile, fields.state(tile), fields.spare(tile), clock);
-            let sweeps = (first_sweep..first_sweep + dim).map(|sweep| (&self.sweep, sweep));
-            for (stages, argument) in std::iter::once((&self.lagrange, 0)).chain(sweeps) {
+            let sweeps = (first_sweep..first_sweep + dim).map(|sweep| (&self.sweep[..], sweep));
+            for (stages, argument) in std::iter::once((&self.lagrange[..], 0)).chain(sweeps) {
                 stages
                     .iter()
                     .for_each(|stage| stage.launch(tile, &strips.computed, argument, &bindings));

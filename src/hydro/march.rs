@@ -13,6 +13,7 @@ const Z: usize = 2;
 
 /// The stages of one kernel. It has at most one sweep across its lanes and one along its columns.
 struct Composition {
+    name: &'static str,
     starts_step: bool,
     /// The mesh axes that it sweeps, and those that the step's second kernel sweeps after it.
     sweeps: &'static [usize],
@@ -25,17 +26,59 @@ struct Composition {
 
 /// The kernels of a step that sweeps in order, and of one that sweeps in reverse.
 const STEPS_2D: [&[Composition]; 2] = [
-    &[Composition { starts_step: true, sweeps: &[X, Y], later: &[], along: Y, lanes: [64, 1] }],
-    &[Composition { starts_step: true, sweeps: &[Y, X], later: &[], along: Y, lanes: [64, 1] }],
+    &[Composition {
+        name: "lagrange_x_y",
+        starts_step: true,
+        sweeps: &[X, Y],
+        later: &[],
+        along: Y,
+        lanes: [64, 1],
+    }],
+    &[Composition {
+        name: "lagrange_y_x",
+        starts_step: true,
+        sweeps: &[Y, X],
+        later: &[],
+        along: Y,
+        lanes: [64, 1],
+    }],
 ];
 const STEPS_3D: [&[Composition]; 2] = [
     &[
-        Composition { starts_step: true, sweeps: &[X], later: &[Y, Z], along: Z, lanes: [32, 16] },
-        Composition { starts_step: false, sweeps: &[Y, Z], later: &[], along: Z, lanes: [32, 16] },
+        Composition {
+            name: "lagrange_x",
+            starts_step: true,
+            sweeps: &[X],
+            later: &[Y, Z],
+            along: Z,
+            lanes: [32, 16],
+        },
+        Composition {
+            name: "sweep_y_z",
+            starts_step: false,
+            sweeps: &[Y, Z],
+            later: &[],
+            along: Z,
+            lanes: [32, 16],
+        },
     ],
     &[
-        Composition { starts_step: true, sweeps: &[Z], later: &[Y, X], along: Z, lanes: [32, 12] },
-        Composition { starts_step: false, sweeps: &[Y, X], later: &[], along: Y, lanes: [32, 4] },
+        Composition {
+            name: "lagrange_z",
+            starts_step: true,
+            sweeps: &[Z],
+            later: &[Y, X],
+            along: Z,
+            lanes: [32, 12],
+        },
+        Composition {
+            name: "sweep_y_x",
+            starts_step: false,
+            sweeps: &[Y, X],
+            later: &[],
+            along: Y,
+            lanes: [32, 4],
+        },
     ],
 ];
 
@@ -53,11 +96,11 @@ impl Composition {
 
     fn shape(&self, fields: &Fields, conserve_energy: bool) -> ColumnShape {
         let (low, high) = self.reach(fields.mesh().axes(), conserve_energy);
-        let key = format!("{}{}", self.starts_step as u8, self.sweeps[0]);
+        let key = self.name;
         let lanes = ivec3(
-            crate::tune(&format!("LX{key}"), self.lanes[0]),
+            crate::tune(&format!("LX_{key}"), self.lanes[0]),
             1,
-            crate::tune(&format!("LZ{key}"), self.lanes[1]),
+            crate::tune(&format!("LZ_{key}"), self.lanes[1]),
         );
         let mut shape =
             ColumnShape { lanes, rim_low: low, rim_high: high, swapped: self.along == Z };
@@ -104,7 +147,7 @@ impl Composition {
                 "hydro/energy_fix",
                 "hydro/march"
             ]);
-        ColumnKernel::new(&fields.gpu, shader, "march", shape)
+        ColumnKernel::new(&fields.gpu, shader, self.name, shape)
     }
 }
 

@@ -75,7 +75,7 @@ impl Hydro {
 }
 
 fn pointwise_formulas(fields: &Fields, problem: &Problem) -> Shader {
-    let needs_floor = problem.scheme.conserve_energy;
+    let needs_floor = problem.scheme.conserve_energy || !problem.bodies.is_empty();
     fields
         .shader()
         .constant("ENERGY_FLOOR", if needs_floor { ENERGY_FLOOR } else { 0.0 })

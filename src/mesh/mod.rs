@@ -85,6 +85,11 @@ impl Mesh {
         self.width * (self.cells * self.axes()).as_dvec3()
     }
 
+    /// How many points on each axis it takes to span `length`, rounding error aside.
+    pub fn points_spanning(&self, length: f64) -> IVec3 {
+        (length / self.width - 1e-9).ceil().as_ivec3() * self.axes()
+    }
+
     pub fn cell_volume(&self) -> f64 {
         self.width.element_product()
     }

@@ -1,6 +1,9 @@
 //! Where a run's files go, and the care taken not to lose an earlier run's.
 
+use crate::deck::inputs;
 use crate::error::{Context, Error, Result};
+use crate::problem::Problem;
+use itertools::Itertools;
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -12,7 +15,8 @@ pub const BODIES: &str = "bodies.csv";
 pub const CLOUDS: &str = "clouds.csv";
 pub const SERIES: &str = "snapshots.xmf";
 pub const CLOVER_OUT: &str = "clover.out";
-const FIXED_NAMES: [&str; 7] = [SUMMARY, DECK, HISTORY, BODIES, CLOUDS, SERIES, CLOVER_OUT];
+pub const PROFILE: &str = "profile.json";
+const FIXED_NAMES: &[&str] = &[SUMMARY, PROFILE, DECK, HISTORY, BODIES, CLOUDS, SERIES, CLOVER_OUT];
 
 pub fn snapshot_name(number: usize) -> String {
     format!("snapshot_{number:05}.h5")
@@ -33,8 +37,8 @@ pub struct Destination {
 
 impl Destination {
     /// Refuses a folder that holds results, without changing anything.
-    pub fn check(&self) -> Result<()> {
-        match (&self.folder, self.earlier_results()?.first()) {
+    pub fn check(&self, problem: &Problem) -> Result<()> {
+        match (&self.folder, self.earlier_results(problem)?.first()) {
             (Some(folder), Some(found)) if !self.overwrite => Err(Error::input(format!(
                 "{} already holds results ({}); choose another --output, or pass --overwrite",
                 folder.display(),
@@ -45,17 +49,17 @@ impl Destination {
     }
 
     /// Makes the folder ready for a new run.
-    pub(super) fn claim(&self, name: &str) -> Result<Folder> {
-        let Some(folder) = &self.folder else { return next_free_folder(name) };
-        self.check()?;
+    pub(super) fn claim(&self, problem: &Problem) -> Result<Folder> {
+        let Some(folder) = &self.folder else { return next_free_folder(&problem.name) };
+        self.check(problem)?;
         fs::create_dir_all(folder).or_input(format_args!("cannot create {}", folder.display()))?;
-        for file in self.earlier_results()? {
+        for file in self.earlier_results(problem)? {
             fs::remove_file(&file).or_input(format_args!("cannot remove {}", file.display()))?;
         }
         Ok(Folder(folder.clone()))
     }
 
-    fn earlier_results(&self) -> Result<Vec<PathBuf>> {
+    fn earlier_results(&self, problem: &Problem) -> Result<Vec<PathBuf>> {
         let Some(folder) = self.folder.as_ref().filter(|folder| folder.exists()) else {
             return Ok(Vec::new());
         };
@@ -65,7 +69,12 @@ impl Destination {
         let results = entries
             .iter()
             .filter(|entry| entry.file_name().to_str().is_some_and(is_written_by_a_run));
-        Ok(results.map(fs::DirEntry::path).collect())
+        let earlier_inputs =
+            inputs::copies_named_in(&fs::read_to_string(folder.join(DECK)).unwrap_or_default());
+        let inputs =
+            earlier_inputs.iter().chain(problem.inputs.iter().map(|(name, _)| name)).unique();
+        let inputs = inputs.map(|name| folder.join(name)).filter(|path| path.exists());
+        Ok(results.map(fs::DirEntry::path).chain(inputs).collect())
     }
 
     /// Where clover.out goes. CloverLeaf's scripts look in the working directory, so an earlier
@@ -110,10 +119,17 @@ impl Folder {
         &self.0
     }
 
+    pub fn replace_json(&self, name: &str, value: &impl serde::Serialize) -> Result<()> {
+        let text =
+            serde_json::to_string_pretty(value).or_failure(format_args!("cannot encode {name}"))?;
+        self.replace(name, (text + "\n").as_bytes())
+    }
+
     /// Writes a whole file, so that a reader sees the old one or the new one and never a part.
     pub fn replace(&self, name: &str, contents: &[u8]) -> Result<()> {
         let path = self.0.join(name);
         let write = || {
+            fs::create_dir_all(path.parent().unwrap_or(&self.0))?;
             let anyone = std::os::unix::fs::PermissionsExt::from_mode(0o666);
             let mut file = tempfile::Builder::new().permissions(anyone).tempfile_in(&self.0)?;
             file.write_all(contents)?;

@@ -3,6 +3,7 @@
 mod clover_out;
 mod folder;
 mod grid_file;
+mod profile;
 mod report;
 mod snapshot;
 mod tables;
@@ -10,8 +11,10 @@ mod xdmf;
 
 pub use clover_out::closing_lines;
 pub use folder::Destination;
+pub use profile::Profile;
 pub use report::{Job, RunReport, RunStatus};
 
+use crate::bodies::BodyState;
 use crate::comm::Comm;
 use crate::diagnostics::Summary;
 use crate::error::Result;
@@ -23,13 +26,14 @@ use folder::Folder;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
-use tables::History;
+use tables::Tables;
 use xdmf::Series;
 
 /// What is known of one step.
 pub struct StepRecord {
     pub moment: Moment,
     pub summary: Option<Summary>,
+    pub bodies: Vec<BodyState>,
 }
 
 /// Writes a run's files as it goes. Every rank calls every method.
@@ -43,7 +47,7 @@ pub struct Recorder {
 }
 
 struct Texts {
-    history: History,
+    tables: Tables,
     series: Series,
     clover_out: Option<CloverOut>,
 }
@@ -56,15 +60,19 @@ impl Recorder {
         comm: &Comm,
         note: impl FnOnce(&str),
     ) -> Result<Self> {
-        let folder = comm.on_root(|| destination.claim(&problem.name))?;
+        let folder = comm.on_root(|| destination.claim(&problem))?;
         let texts = comm.is_root().then(|| {
             folder.replace(folder::DECK, problem.deck.as_bytes())?;
+            problem
+                .inputs
+                .iter()
+                .try_for_each(|(name, contents)| folder.replace(name, contents))?;
             let clover_out = problem
                 .output
                 .clover_out
                 .then(|| CloverOut::create(&destination.clover_out(note)?, &problem, job));
             Ok(Texts {
-                history: History::create(&folder)?,
+                tables: Tables::create(&folder, problem.clone())?,
                 series: Series::default(),
                 clover_out: clover_out.transpose()?,
             })
@@ -80,7 +88,7 @@ impl Recorder {
     /// `loop_time` is the time that the steps so far have taken, these included.
     pub fn record(&mut self, steps: &[StepRecord], loop_time: Duration) -> Result<()> {
         self.write_texts(|texts, _| {
-            texts.history.append(steps)?;
+            texts.tables.append(steps)?;
             texts.clover_out.as_mut().map_or(Ok(()), |file| file.append(steps, loop_time))
         })
     }
@@ -105,11 +113,24 @@ impl Recorder {
         self.write_texts(|texts, folder| texts.series.append(folder, &problem, &name, now.time))
     }
 
-    pub fn finish(&mut self, report: &RunReport, now: Moment) -> Result<()> {
+    pub fn finish(
+        &mut self,
+        report: &RunReport,
+        now: Moment,
+        bodies: Vec<BodyState>,
+    ) -> Result<()> {
         self.write_texts(|texts, folder| {
-            texts.history.append(&[StepRecord { moment: now, summary: Some(report.summary) }])?;
+            texts.tables.append(&[StepRecord {
+                moment: now,
+                summary: Some(report.summary),
+                bodies,
+            }])?;
             texts.clover_out.as_mut().map_or(Ok(()), |file| file.finish(report))?;
-            folder.replace(folder::SUMMARY, report.to_json()?.as_bytes())
+            report
+                .profile
+                .as_ref()
+                .map_or(Ok(()), |profile| folder.replace_json(folder::PROFILE, profile))?;
+            folder.replace_json(folder::SUMMARY, report)
         })
     }
 

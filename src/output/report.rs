@@ -2,7 +2,7 @@
 
 use crate::comm::Comm;
 use crate::diagnostics::Summary;
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::fields::Fields;
 use crate::hydro::Moment;
 use crate::problem::{Expectation, Problem};
@@ -82,6 +82,8 @@ pub struct RunReport {
     /// The step loop with its summaries and tables, but not its snapshots.
     pub loop_seconds: f64,
     pub cell_steps_per_second: f64,
+    #[serde(skip)]
+    pub profile: Option<super::Profile>,
 }
 
 /// A final value against the one that the deck expects.
@@ -124,6 +126,7 @@ impl RunReport {
         };
         Self {
             format: FORMAT,
+            profile: None,
             name: problem.name.clone(),
             status,
             scheme: problem.scheme.name(),
@@ -146,9 +149,5 @@ impl RunReport {
                 cell_steps / stepping.as_secs_f64()
             },
         }
-    }
-
-    pub fn to_json(&self) -> Result<String> {
-        Ok(serde_json::to_string_pretty(self).or_failure("cannot encode the summary")? + "\n")
     }
 }

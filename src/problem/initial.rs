@@ -16,44 +16,21 @@ pub struct InitialState {
 pub struct State {
     pub region: Region,
     pub density: Option<Formula>,
-    pub thermal: Option<Thermal<Formula>>,
+    pub thermal: Option<Thermal>,
     pub velocity: Option<[Formula; 3]>,
 }
 
 /// Whichever of the two was given stays when a later state changes only the density.
-#[derive(Clone, Copy)]
-pub enum Thermal<T> {
-    Pressure(T),
-    Energy(T),
+#[derive(Clone)]
+pub enum Thermal {
+    Pressure(Formula),
+    Energy(Formula),
 }
 
-impl Thermal<Formula> {
-    fn at(&self, position: DVec3) -> Thermal<f64> {
-        match self {
-            Self::Pressure(formula) => Thermal::Pressure(formula.at(position.as_ref())),
-            Self::Energy(formula) => Thermal::Energy(formula.at(position.as_ref())),
-        }
-    }
-
+impl Thermal {
     fn formula(&self) -> &Formula {
         let (Self::Pressure(formula) | Self::Energy(formula)) = self;
         formula
-    }
-}
-
-impl Thermal<f64> {
-    fn energy(self, density: f64, gamma: f64) -> f64 {
-        match self {
-            Self::Pressure(pressure) => pressure / ((gamma - 1.0) * density),
-            Self::Energy(energy) => energy,
-        }
-    }
-
-    fn pressure(self, density: f64, gamma: f64) -> f64 {
-        match self {
-            Self::Pressure(pressure) => pressure,
-            Self::Energy(energy) => (gamma - 1.0) * density * energy,
-        }
     }
 }
 
@@ -80,7 +57,10 @@ impl State {
     /// The gas at `position`, if this state omits nothing.
     pub fn flow_at(&self, position: DVec3, gamma: f64) -> Option<Flow> {
         let density = self.density.as_ref()?.at(position.as_ref());
-        let pressure = self.thermal.as_ref()?.at(position).pressure(density, gamma);
+        let pressure = match self.thermal.as_ref()? {
+            Thermal::Pressure(pressure) => pressure.at(position.as_ref()),
+            Thermal::Energy(energy) => (gamma - 1.0) * density * energy.at(position.as_ref()),
+        };
         Some(Flow { density, pressure, velocity: vector_at(self.velocity.as_ref()?, position) })
     }
 
@@ -105,55 +85,70 @@ impl InitialState {
         let mut values = vec![0.0; (2 + mesh.dim) * count];
         let (gas, velocities) = values.split_at_mut(2 * count);
         let (densities, energies) = gas.split_at_mut(count);
-        let mut thermals = vec![Thermal::Energy(0.0); count];
+        let mut holds_pressure = vec![false; count];
 
         for (number, state) in self.states.iter().enumerate() {
-            let check = |key: &str, value: f64, least: f64, position: DVec3| {
-                if value > least && value.is_finite() {
-                    return Ok(value);
+            let brush = Brush { mesh, points, state: number };
+            for run in state.region.cell_runs(mesh, self.painting, points) {
+                if let Some(density) = &state.density {
+                    brush.paint(densities, run, "density", density)?;
                 }
-                let wanted = if least == 0.0 { "a positive number" } else { "a finite number" };
-                let position = mesh.trim(position);
-                Err(Error::input(format!(
-                    "state.{number}.{key}: gives {value} at {position:?}, not {wanted}"
-                )))
-            };
-            for point in state.region.bounds(mesh).intersect(points).points() {
-                let index = points.index_of(point);
-                if mesh.domain().contains(point)
-                    && state.region.covers_cell(mesh, self.painting, point)
-                {
-                    let center = mesh.cell_center(point);
-                    if let Some(density) = &state.density {
-                        densities[index] =
-                            check("density", density.at(center.as_ref()), 0.0, center)?;
-                    }
-                    thermals[index] = match state.thermal.as_ref().map(|thermal| thermal.at(center))
-                    {
-                        Some(Thermal::Pressure(value)) => {
-                            Thermal::Pressure(check("pressure", value, 0.0, center)?)
-                        }
-                        Some(Thermal::Energy(value)) => {
-                            Thermal::Energy(check("energy", value, 0.0, center)?)
-                        }
-                        None => thermals[index],
-                    };
+                if let Some(thermal) = &state.thermal {
+                    let is_pressure = matches!(thermal, Thermal::Pressure(_));
+                    brush.paint(
+                        energies,
+                        run,
+                        if is_pressure { "pressure" } else { "energy" },
+                        thermal.formula(),
+                    )?;
+                    holds_pressure[points.index_of(run.min)..][..run.count()].fill(is_pressure);
                 }
-                if let Some(velocity) = &state.velocity
-                    && state.region.covers_node(mesh, self.painting, point)
+            }
+            for run in state.region.node_runs(mesh, self.painting, points) {
+                for (component, formula) in
+                    velocities.chunks_mut(count).zip(state.velocity.iter().flatten())
                 {
-                    let node = mesh.node_position(point);
-                    for (component, value) in
-                        velocities.chunks_mut(count).zip(vector_at(velocity, node).to_array())
-                    {
-                        component[index] = check("velocity", value, f64::NEG_INFINITY, node)?;
-                    }
+                    brush.paint(component, run, "velocity", formula)?;
                 }
             }
         }
-        for ((energy, thermal), &density) in energies.iter_mut().zip(thermals).zip(&*densities) {
-            *energy = thermal.energy(density, gamma);
+        for cell in (0..count).filter(|&cell| holds_pressure[cell]) {
+            energies[cell] /= (gamma - 1.0) * densities[cell];
         }
         Ok(values)
+    }
+}
+
+/// Paints one state's formulas into fields that hold `points`.
+struct Brush<'a> {
+    mesh: &'a Mesh,
+    points: IndexBox,
+    state: usize,
+}
+
+impl Brush<'_> {
+    fn paint(&self, field: &mut [f64], run: IndexBox, key: &str, formula: &Formula) -> Result<()> {
+        let values = &mut field[self.points.index_of(run.min)..][..run.count()];
+        if let Some(constant) = formula.as_constant() {
+            values.fill(constant);
+            return Ok(());
+        }
+        let is_velocity = key == "velocity";
+        for (value, point) in values.iter_mut().zip(run.points()) {
+            let position = if is_velocity {
+                self.mesh.node_position(point)
+            } else {
+                self.mesh.cell_center(point)
+            };
+            *value = formula.at(position.as_ref());
+            if !(value.is_finite() && (is_velocity || *value > 0.0)) {
+                let (state, position) = (self.state, self.mesh.trim(position));
+                let wanted = if is_velocity { "finite" } else { "positive" };
+                return Err(Error::input(format!(
+                    "state.{state}.{key}: gives {value} at {position:?}, not a {wanted} number"
+                )));
+            }
+        }
+        Ok(())
     }
 }

@@ -1,10 +1,12 @@
 //! A checked problem: what a deck means, in numbers.
 
+mod body;
 mod expectation;
 mod initial;
 mod region;
 mod units;
 
+pub use body::{Body, CellFrame, Inertia, Kinematics, Motion, turn};
 pub use expectation::Expectation;
 pub use initial::{InitialState, State, Thermal};
 pub use region::{Painting, Region};
@@ -17,6 +19,8 @@ pub struct Problem {
     pub name: String,
     /// A TOML deck that states this very problem.
     pub deck: String,
+    /// The files that `deck` names, with their contents.
+    pub inputs: Vec<(String, std::rc::Rc<[u8]>)>,
     pub mesh: Mesh,
     pub gamma: f64,
     pub timing: Timing,
@@ -24,6 +28,9 @@ pub struct Problem {
     pub initial: InitialState,
     /// The low and the high side of each axis.
     pub sides: [[Side; 2]; 3],
+    pub bodies: Vec<Body>,
+    /// Without one, bodies pass through each other and through walls.
+    pub restitution: Option<f64>,
     pub output: Output,
     pub parallel: Parallel,
     pub expectations: Vec<Expectation>,
@@ -62,6 +69,7 @@ pub struct Scheme {
     pub conserve_energy: bool,
     /// The squared pressure gradient below which the viscosity fades, if the deck sets it.
     pub gradient_floor: Option<f64>,
+    pub tolerates_negative_energy: bool,
 }
 
 impl Scheme {
@@ -114,9 +122,22 @@ pub struct Output {
     pub summary_every: Option<u64>,
     pub snapshot_interval: Option<f64>,
     pub snapshot_every: Option<u64>,
+    pub bodies_every: Option<u64>,
+    pub clouds_every: Option<u64>,
     pub final_snapshot: bool,
     pub fields: Vec<Quantity>,
     pub clover_out: bool,
+}
+
+impl Output {
+    pub fn has_summary(&self, step: u64) -> bool {
+        self.summary_every.is_some_and(|every| step.is_multiple_of(every))
+    }
+
+    pub fn has_body_row(&self, is_in_cloud: bool, step: u64) -> bool {
+        if is_in_cloud { self.clouds_every } else { self.bodies_every }
+            .is_some_and(|every| step.is_multiple_of(every))
+    }
 }
 
 /// A field of a snapshot.
@@ -131,6 +152,15 @@ pub enum Quantity {
 }
 
 impl Quantity {
+    pub const ALL: [Self; 6] = [
+        Self::Density,
+        Self::Energy,
+        Self::Pressure,
+        Self::Viscosity,
+        Self::Velocity,
+        Self::GasFraction,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Density => "density",

@@ -58,7 +58,7 @@ impl Region {
         }
     }
 
-    pub fn covers_node(&self, mesh: &Mesh, painting: Painting, node: IVec3) -> bool {
+    fn covers_node(&self, mesh: &Mesh, painting: Painting, node: IVec3) -> bool {
         if painting == Painting::Legacy || matches!(self, Self::Point(_)) {
             let around = IndexBox::point(node).extend(mesh.axes(), IVec3::ZERO);
             return around.points().any(|cell| self.covers_cell(mesh, painting, cell));
@@ -108,11 +108,62 @@ impl Region {
         mesh.in_cells(position).floor().as_ivec3().clamp(IVec3::ZERO, mesh.cells - 1)
     }
 
+    /// The covered cells of `points`, as runs along x.
+    pub fn cell_runs(
+        &self,
+        mesh: &Mesh,
+        painting: Painting,
+        points: IndexBox,
+    ) -> impl Iterator<Item = IndexBox> {
+        self.runs(mesh, points.intersect(mesh.domain()), move |cell| {
+            self.covers_cell(mesh, painting, cell)
+        })
+    }
+
+    pub fn node_runs(
+        &self,
+        mesh: &Mesh,
+        painting: Painting,
+        points: IndexBox,
+    ) -> impl Iterator<Item = IndexBox> {
+        self.runs(mesh, points, move |node| self.covers_node(mesh, painting, node))
+    }
+
+    /// Regions are convex, so a row has one run, round its deepest point, and bisection finds its ends.
+    fn runs(
+        &self,
+        mesh: &Mesh,
+        points: IndexBox,
+        covers: impl Fn(IVec3) -> bool,
+    ) -> impl Iterator<Item = IndexBox> {
+        let points = self.bounds(mesh).intersect(points);
+        let (first, last, deepest) = (points.min.x, points.max.x - 1, self.deepest_cell(mesh).x);
+        points.with_range(0, 0, i32::from(first <= last)).points().filter_map(move |row| {
+            let covers = |x| covers(row.with_x(x));
+            let seed = [deepest, deepest + 1]
+                .into_iter()
+                .map(|x| x.clamp(first, last))
+                .find(|&x| covers(x))?;
+            let end_towards = |mut outside: i32| {
+                let mut inside = seed;
+                while inside.abs_diff(outside) > 1 {
+                    let middle = inside.midpoint(outside);
+                    *(if covers(middle) { &mut inside } else { &mut outside }) = middle;
+                }
+                inside
+            };
+            Some(IndexBox::point(row).with_range(
+                0,
+                end_towards(first - 1),
+                end_towards(last + 1) + 1,
+            ))
+        })
+    }
+
     pub fn count_cells(&self, mesh: &Mesh, painting: Painting) -> usize {
-        let cells = self.bounds(mesh).intersect(mesh.domain());
         match self {
-            Self::Everywhere => cells.count(),
-            _ => cells.points().filter(|&cell| self.covers_cell(mesh, painting, cell)).count(),
+            Self::Everywhere => mesh.domain().count(),
+            _ => self.cell_runs(mesh, painting, mesh.domain()).map(IndexBox::count).sum(),
         }
     }
 }

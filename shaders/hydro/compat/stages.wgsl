@@ -9,11 +9,16 @@
 
 var<private> here: vec3<i32>;
 
-fn has_work(invocation: Invocation) -> bool {
+// A strip reaches `depth` points beyond the walls, for the one stage that needs that.
+fn has_work_within(depth: vec3<i32>, invocation: Invocation) -> bool {
     let task = find_task(invocation);
     strip = task.entry;
     here = task.point;
-    return task.exists && clock.phase == STEPPING;
+    return task.exists && clock.phase == STEPPING && all(here >= -depth) && all(here <= CELLS + depth);
+}
+
+fn has_work(invocation: Invocation) -> bool {
+    return has_work_within(vec3(0), invocation);
 }
 
 // The direction from the middle of a cell to one of its corners.
@@ -38,7 +43,7 @@ fn wall_accelerate(invocation: Invocation) {
     var force = Vector();
     var density_sum: real = 0;
     for (var index = 0; index < CORNERS; index++) {
-        let cell = mirror_cell(here - corner(index));
+        let cell = mirror_beyond(here - corner(index), CELLS);
         force += corner_signs(index) * fetch(STRESS, cell);
         density_sum += load_gas(at(cell)).density;
     }
@@ -60,7 +65,7 @@ fn wall_correct(invocation: Invocation) {
     let scale = 0.5 * PER_FACE_CORNER * clock.dt * PER_WIDTH;
     put_gas(here, corrected_gas(load_gas(at(here)), fetch(STRESS, here), total(scale * (high - low))));
     if SKEWED_FLUX { low.z += load_velocity(at(here + unit(0))).z - load_velocity(at(here + unit(1))).z; }
-    for (var axis = 0; axis < DIM; axis++) { put(VOLUME_FLUXES + axis, here, (scale * low)[axis]); }
+    put_vector(VOLUME_FLUXES, here, scale * low);
 }
 
 fn sweeps_done() -> i32 {
@@ -111,34 +116,50 @@ fn wall_remap_cells(invocation: Invocation) {
     put_gas(here, gas);
 }
 
-// Node masses come from the cells after the sweep, as in CloverLeaf. With its fluxes at the
-// walls, that differs from taking them before.
+// Sums the cells' new masses and the faces' fluxes round each line of nodes along the sweep.
+@compute @workgroup_size(PATCH_LANES)
+fn wall_sum_round_nodes(invocation: Invocation) {
+    let axis = axis_of_sweep(sweeps_done());
+    if !has_work_within(2 * unit(axis), invocation) { return; }
+    var mass_sum: real = 0;
+    var flux_sum: real = 0;
+    for (var index = 0; index < CORNERS; index++) {
+        if dot(corner(index), unit(axis)) == 1 { continue; }
+        mass_sum += mass_before(sweeps_done() + 1, here - corner(index));
+        flux_sum += mirrored_flux(MASS_FLUX, here - corner(index), axis);
+    }
+    put(MASS_SUM, here, mass_sum);
+    put(FLUX_SUM, here, flux_sum);
+}
+
+// A node's mass before the sweep comes from the cells after it, as in CloverLeaf. With its fluxes
+// at the walls, that differs from taking the cells before it.
+fn node_mass(node: vec3<i32>, next: vec3<i32>) -> real {
+    return fetch(MASS_SUM, node - next) + fetch(MASS_SUM, node)
+        + (fetch(FLUX_SUM, node + next) - fetch(FLUX_SUM, node - next));
+}
+
+fn link_above(node: vec3<i32>, axis: i32) -> Link {
+    let next = unit(axis);
+    let bank = sweeps_done();
+    let nodes = array(
+        mirrored_velocity(bank, node - next),
+        mirrored_velocity(bank, node),
+        mirrored_velocity(bank, node + next),
+        mirrored_velocity(bank, node + 2 * next),
+    );
+    let masses = vec2(node_mass(node, next), node_mass(node + next, next));
+    return link_between(fetch(FLUX_SUM, node) + fetch(FLUX_SUM, node + next), nodes, masses);
+}
+
 @compute @workgroup_size(PATCH_LANES)
 fn wall_remap_nodes(invocation: Invocation) {
     if !has_work(invocation) { return; }
     let axis = axis_of_sweep(sweeps_done());
     let next = unit(axis);
-    // Sums over the cells and the faces round the line of nodes, from 2 behind this one.
-    var new_masses = array<real, 5>();
-    var fluxes = array<real, 5>();
-    var velocities = array<Vector, 5>();
-    for (var k = 0; k < 5; k++) {
-        let node = here + (k - 2) * next;
-        velocities[k] = mirrored_velocity(sweeps_done(), node, axis);
-        for (var index = 0; index < CORNERS; index++) {
-            if corner(index)[axis] == 1 { continue; }
-            fluxes[k] += mirrored_flux(MASS_FLUX, node - corner(index), axis);
-            if k < 4 { new_masses[k] += mass_before(sweeps_done() + 1, node - corner(index)); }
-        }
-    }
-    var masses = Vector();
-    for (var k = 0; k < 3; k++) { masses[k] = new_masses[k] + new_masses[k + 1] + (fluxes[k + 2] - fluxes[k]); }
-    var links: array<Link, 2>;
-    for (var k = 0; k < 2; k++) {
-        let nodes = array(velocities[k], velocities[k + 1], velocities[k + 2], velocities[k + 3]);
-        links[k] = link_between(fluxes[k + 1] + fluxes[k + 2], nodes, vec2(masses[k], masses[k + 1]));
-    }
-    put_velocity(sweeps_done() + 1, here, remapped_node(velocities[2], masses.y, links[0], links[1]).velocity);
+    let velocity = fetch_velocity(sweeps_done(), here);
+    let node = remapped_node(velocity, node_mass(here, next), link_above(here - next, axis), link_above(here, axis));
+    put_velocity(sweeps_done() + 1, here, node.velocity);
 }
 
 @compute @workgroup_size(PATCH_LANES)

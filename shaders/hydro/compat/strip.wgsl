@@ -6,7 +6,9 @@
 const STRESS = 2;
 const MASS_FLUX = 2;
 const ENERGY_FLUX = 3;
-const VOLUME_FLUXES = 4;
+const MASS_SUM = 4;
+const FLUX_SUM = 5;
+const VOLUME_FLUXES = 6;
 const VELOCITY_BANKS = VOLUME_FLUXES + DIM;
 
 var<private> strip: Patch;
@@ -24,38 +26,37 @@ fn put_gas(cell: vec3<i32>, gas: Gas) {
     put(ENERGY, cell, gas.energy);
 }
 
+fn put_vector(channel: i32, point: vec3<i32>, v: Vector) {
+    put(channel, point, v.x);
+    put(channel + 1, point, v.y);
+    if DIM == 3 { put(channel + 2, point, v.z); }
+}
+
 fn put_velocity(bank: i32, node: vec3<i32>, velocity: Vector) {
-    for (var axis = 0; axis < DIM; axis++) { put(VELOCITY_BANKS + bank % 2 * DIM + axis, node, velocity[axis]); }
+    put_vector(VELOCITY_BANKS + (bank & 1) * DIM, node, velocity);
 }
 
 fn fetch_velocity(bank: i32, node: vec3<i32>) -> Vector {
-    var velocity = Vector();
-    for (var axis = 0; axis < DIM; axis++) { velocity[axis] = fetch(VELOCITY_BANKS + bank % 2 * DIM + axis, node); }
+    let channel = VELOCITY_BANKS + (bank & 1) * DIM;
+    var velocity = Vector(fetch(channel, node), fetch(channel + 1, node), 0);
+    if DIM == 3 { velocity.z = fetch(channel + 2, node); }
     return velocity;
-}
-
-fn mirror_cell(cell: vec3<i32>) -> vec3<i32> {
-    return vec3(mirror_beyond(cell.x, CELLS.x), mirror_beyond(cell.y, CELLS.y), mirror_beyond(cell.z, CELLS.z));
 }
 
 fn mirrored_gas(cell: vec3<i32>) -> Gas {
-    let image = mirror_cell(cell);
+    let image = mirror_beyond(cell, CELLS);
     return Gas(fetch(DENSITY, image), fetch(ENERGY, image));
 }
 
-fn mirrored_velocity(bank: i32, node: vec3<i32>, axis: i32) -> Vector {
-    let image = mirror_about(node[axis], CELLS[axis]);
-    var velocity = fetch_velocity(bank, node + (image.index - node[axis]) * unit(axis));
-    velocity[axis] *= image.sign;
-    return velocity;
+fn mirrored_velocity(bank: i32, node: vec3<i32>) -> Vector {
+    let image = mirror_about(node, CELLS);
+    return select(Vector(1), Vector(-1), image.is_reversed) * fetch_velocity(bank, image.point);
 }
 
 // A flux through a face normal to `axis`. Here is the defect that the published results depend
 // on: at a wall along the flux the mirror lies on the outermost row, not just beyond it.
 fn mirrored_flux(channel: i32, face: vec3<i32>, axis: i32) -> real {
-    let last = CELLS - 1 + unit(axis);
-    let x = mirror_about(face.x, last.x);
-    let y = mirror_about(face.y, last.y);
-    let z = mirror_about(face.z, last.z);
-    return Vector(x.sign, y.sign, z.sign)[axis] * fetch(channel, vec3(x.index, y.index, z.index));
+    let image = mirror_about(face, CELLS - 1 + unit(axis));
+    let flux = fetch(channel, image.point);
+    return select(flux, -flux, any(image.is_reversed & (unit(axis) == vec3(1))));
 }

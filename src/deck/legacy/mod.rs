@@ -109,6 +109,7 @@ impl Translator {
                 painting: Some(true),
                 timing: Some(true),
                 floor: Some(1e-16.into()),
+                negative_energy: Some(true),
                 report: Some(true),
                 test_problem: self
                     .number(run, "test_problem", "legacy.test_problem")

@@ -1,10 +1,12 @@
 //! Checks a deck's values against each other, and works out what they mean.
 
+mod bodies;
 mod scope;
 mod settings;
 mod sides;
 mod states;
 
+use super::inputs::Inputs;
 use super::report::Fault;
 use super::schema::Deck;
 use crate::formula::{self, Constants};
@@ -27,12 +29,12 @@ impl Faults {
 }
 
 /// `deck` must have its defaults filled in.
-pub fn problem(deck: &Deck) -> Result<Problem, Vec<Fault>> {
+pub fn problem(deck: &Deck, inputs: Inputs) -> Result<Problem, Vec<Fault>> {
     let mut faults = Faults::default();
-    resolve(deck, &mut faults).filter(|_| faults.0.is_empty()).ok_or(faults.0)
+    resolve(deck, inputs, &mut faults).filter(|_| faults.0.is_empty()).ok_or(faults.0)
 }
 
-fn resolve(deck: &Deck, faults: &mut Faults) -> Option<Problem> {
+fn resolve(deck: &Deck, inputs: Inputs, faults: &mut Faults) -> Option<Problem> {
     let constants = faults.keep(constants(deck))?;
     let root = Scope { key: String::new(), constants: &constants, dim: deck.dim() };
     faults.keep(
@@ -55,14 +57,16 @@ fn resolve(deck: &Deck, faults: &mut Faults) -> Option<Problem> {
 
     let scheme = scheme?;
     let only_walls = sides.iter().flatten().all(|side| *side == Side::Wall);
-    faults.keep(
-        root.at("scheme.compat").require(
-            !scheme.compat || only_walls,
-            "needs every side to be a wall; set it to false",
-        ),
-    );
+    faults.keep(root.at("scheme.compat").require(
+        !scheme.compat || only_walls && !deck.has_bodies(),
+        "needs every side to be a wall, and no bodies; set it to false",
+    ));
 
     let mut warnings = Vec::new();
+    let restitution = faults.keep(settings::restitution(&root.at("contact"), deck));
+    let bodies = bodies::bodies(&root, deck, &mesh, &inputs, &mut warnings, faults)?;
+    let mut as_run = deck.clone();
+    let inputs = inputs.relocate(&mut as_run);
     let test_problem = deck.legacy.as_ref().and_then(|legacy| legacy.test_problem);
     let published = test_problem.and_then(|number| Expectation::published(mesh.dim, number));
     if let (Some(number), None) = (test_problem, published) {
@@ -71,13 +75,16 @@ fn resolve(deck: &Deck, faults: &mut Faults) -> Option<Problem> {
     }
     Some(Problem {
         name: name?,
-        deck: faults.keep(toml::to_string(deck).map_err(|error| root.fault(error)))?,
+        deck: faults.keep(toml::to_string(&as_run).map_err(|error| root.fault(error)))?,
         mesh,
         gamma,
         timing: timing?,
         scheme,
         initial,
         sides,
+        bodies,
+        restitution: restitution?,
+        inputs,
         output: output?,
         parallel: parallel?,
         expectations: expectations?.into_iter().chain(published).collect(),

@@ -1,7 +1,7 @@
 //! Reads the values of one table, and names the key when one is wrong.
 
 use crate::deck::report::Fault;
-use crate::deck::value::Real;
+use crate::deck::value::{Real, Tensor};
 use crate::formula::{Constants, Formula};
 use glam::{DVec3, IVec3};
 use std::fmt::Display;
@@ -32,7 +32,7 @@ macro_rules! entry {
         $scope.entry(stringify!($field), $table.$field.as_ref())
     };
 }
-pub(super) use entry;
+pub(crate) use entry;
 
 /// The names of those of a table's fields that are set.
 macro_rules! given {
@@ -40,7 +40,7 @@ macro_rules! given {
         [$($table.$field.as_ref().map(|_| stringify!($field))),+].into_iter().flatten().collect::<Vec<_>>()
     };
 }
-pub(super) use given;
+pub(crate) use given;
 
 impl<'a> Scope<'a> {
     pub fn at(&self, part: impl Display) -> Self {
@@ -91,6 +91,35 @@ impl<'a, T> Entry<'a, T> {
 
     pub fn require(&self, holds: bool, cause: impl Display) -> Checked<()> {
         self.scope.require(holds, cause)
+    }
+}
+
+impl<'a> Entry<'a, Tensor> {
+    pub fn dim(&self) -> usize {
+        self.scope.dim
+    }
+
+    pub fn fault(&self, cause: impl Display) -> Fault {
+        self.scope.fault(cause)
+    }
+
+    /// This key, with the value that its tensor has turned out to be.
+    pub fn holding<T>(&self, value: &'a T) -> Entry<'a, T> {
+        Entry { scope: self.scope.clone(), value: Some(value) }
+    }
+
+    pub fn scalar(&self) -> Checked<Entry<'a, Real>> {
+        let Tensor::Scalar(value) = self.required()? else {
+            return Err(self.fault("needs a number here, not a list"));
+        };
+        Ok(self.holding(value))
+    }
+
+    pub fn list(&self) -> Checked<Entry<'a, Vec<Tensor>>> {
+        let Tensor::List(values) = self.required()? else {
+            return Err(self.fault("needs a list here, not a number"));
+        };
+        Ok(self.holding(values))
     }
 }
 

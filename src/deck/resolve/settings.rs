@@ -85,6 +85,10 @@ pub fn scheme(root: &Scope, deck: &Deck) -> Checked<Scheme> {
     )?;
     let floor = deck.legacy.as_ref().and_then(|legacy| legacy.floor.as_ref());
     Ok(Scheme {
+        tolerates_negative_energy: deck
+            .legacy
+            .as_ref()
+            .is_some_and(|legacy| legacy.negative_energy == Some(true)),
         compat,
         conserve_energy,
         gradient_floor: root.entry("legacy.floor", floor).optional(Entry::positive)?,
@@ -112,13 +116,12 @@ pub fn output(scope: &Scope, deck: &Deck) -> Checked<Output> {
         final_snapshot: output.snapshots == Some(Snapshots::Final)
             || snapshot_interval.is_some()
             || snapshot_every.is_some(),
-        fields: vec![
-            Quantity::Density,
-            Quantity::Energy,
-            Quantity::Pressure,
-            Quantity::Viscosity,
-            Quantity::Velocity,
-        ],
+        bodies_every: unless_zero(output.bodies_every.or(Some(1))),
+        clouds_every: unless_zero(output.bodies_every.or(output.summary_every)),
+        fields: Quantity::ALL
+            .into_iter()
+            .filter(|&field| field != Quantity::GasFraction || deck.has_bodies())
+            .collect(),
         clover_out: deck.legacy.as_ref().is_some_and(|legacy| legacy.report == Some(true)),
     })
 }
@@ -158,4 +161,14 @@ pub fn expectations(scope: &Scope, deck: &Deck) -> Checked<Vec<Expectation>> {
     }
     scope.require(!expectations.is_empty(), "names no value to expect")?;
     Ok(expectations)
+}
+
+/// `None` if there are no contacts.
+pub fn restitution(scope: &Scope, deck: &Deck) -> Checked<Option<f64>> {
+    let Some(contact) = &deck.contact else { return Ok(None) };
+    let restitution = entry!(scope, contact.restitution).optional(|entry| {
+        let restitution = entry.at_least(0.0)?;
+        entry.require(restitution <= 1.0, "must be at most 1").map(|()| restitution)
+    })?;
+    Ok(restitution.filter(|_| contact.enabled == Some(true)))
 }

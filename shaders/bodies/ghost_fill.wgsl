@@ -1,0 +1,93 @@
+// Overwrites the solid with the mirror image of the gas, so that its surface is a slip wall and
+// the step's kernels never see a body. Each patch is a box round the body of its tag.
+//
+// Constants: FARTHEST_PROBE, and FILL_REACH, the points on each axis that it spans.
+
+@group(0) @binding(3) var<storage, read> clock: Clock;
+// For each body, in order, those that may be as near to a point as it is, and itself.
+@group(0) @binding(4) var<storage, read> neighbours: array<i32>;
+@group(0) @binding(5) var<storage, read_write> solid_fraction: array<real>;
+
+// Gas nodes nearer than this to the surface are held too.
+const HELD_BAND = 0.5;
+
+struct Nearest {
+    body: i32,
+    surface: Surface,
+}
+
+// Where patches overlap, each finds the same body and writes the same bits.
+fn nearest_body(near: i32, position: Vector) -> Nearest {
+    var nearest = Nearest(near, Surface(1e30, Vector()));
+    for (var entry = poses[near].first_neighbour; entry < poses[near].end_neighbour; entry++) {
+        let surface = body_surface(neighbours[entry], position);
+        if surface.distance < nearest.surface.distance { nearest = Nearest(neighbours[entry], surface); }
+    }
+    return nearest;
+}
+
+fn mirrored_gas(cell: vec3<i32>, surface: Surface) -> Gas {
+    let stencil = stencil_at(cell, min(-2.0 * surface.distance, FARTHEST_PROBE) * surface.normal, FILL_REACH);
+    var sums = vec2<real>();
+    for (var index = 0; index < CORNERS; index++) {
+        let gas = load_gas(stencil_index(stencil, index));
+        sums += stencil_weight(stencil, index) * vec2(gas.density, gas.density * gas.energy);
+    }
+    return Gas(sums.x, sums.y * recip(sums.x));
+}
+
+fn velocity_at(node: vec3<i32>, offset: Vector) -> Vector {
+    let stencil = stencil_at(node, offset, FILL_REACH);
+    var velocity = Vector();
+    for (var index = 0; index < CORNERS; index++) {
+        velocity += stencil_weight(stencil, index) * load_velocity(stencil_index(stencil, index));
+    }
+    return velocity;
+}
+
+fn mirrored_velocity(node: vec3<i32>, nearest: Nearest) -> Vector {
+    let depth = -nearest.surface.distance;
+    let normal = nearest.surface.normal;
+    let pose = poses[nearest.body];
+    let wall_speed = dot(pose.velocity + cross(pose.spin, arm_to(nearest.body, node_position(node))), normal);
+    // The normal speed is probed a cell or more off the wall, and fades to the wall's deep inside.
+    let probed = velocity_at(node, min(max(2.0 * depth, depth + 1.0), FARTHEST_PROBE) * normal);
+    let gain = min(min(depth, 1), max(2.0 - 0.5 * depth, 0));
+    let normal_speed = wall_speed - gain * (dot(probed, normal) - wall_speed);
+    let image = velocity_at(node, clamp(2.0 * depth, 0, FARTHEST_PROBE) * normal);
+    return image + (normal_speed - dot(image, normal)) * normal;
+}
+
+// Writes the patch's new values to the spare copy, since other lanes still read the old ones.
+@compute @workgroup_size(PATCH_LANES)
+fn fill_bodies(invocation: Invocation) {
+    let task = find_task(invocation);
+    if !task.exists || clock.phase != STEPPING { return; }
+    let index = at(task.point);
+
+    let at_cell = nearest_body(task.entry.tag, cell_position(task.point)).surface;
+    var gas = load_gas(index);
+    if at_cell.distance < 0 { gas = mirrored_gas(task.point, at_cell); }
+    store_gas(index, gas);
+    solid_fraction[index] = solid_share(at_cell.distance);
+
+    let at_node = nearest_body(task.entry.tag, node_position(task.point));
+    var velocity = load_velocity(index);
+    if at_node.surface.distance < HELD_BAND { velocity = mirrored_velocity(task.point, at_node); }
+    store_velocity(index, velocity);
+}
+
+@compute @workgroup_size(PATCH_LANES)
+fn keep_fill(invocation: Invocation) {
+    let task = find_task(invocation);
+    if !task.exists || clock.phase != STEPPING { return; }
+    store_gas(at(task.point), load_gas(at(task.point)));
+    store_velocity(at(task.point), load_velocity(at(task.point)));
+}
+
+// Clears where the bodies were, before they move.
+@compute @workgroup_size(PATCH_LANES)
+fn forget_bodies(invocation: Invocation) {
+    let task = find_task(invocation);
+    if task.exists { solid_fraction[at(task.point)] = 0; }
+}

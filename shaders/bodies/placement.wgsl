@@ -1,0 +1,124 @@
+// Bodies in the mesh. Lengths are in units of the widest cell, from the domain's low corner.
+//
+// Constants: SPACING and PER_SPACING, a cell's widths and their inverses; SIZE, the domain's;
+// PERIOD and PER_PERIOD, which are 0 on an axis with sides.
+
+struct Body {
+    // In the shape's own coordinates.
+    pivot: Vector,
+    reference_pressure: real,
+    // From the pivot to the middle of the period in which the body is looked for.
+    middle: Vector,
+    shape: i32,
+    moves: u32,
+    // Below 1 on an axis that the body only just spans, to keep its ends out of that period.
+    squeeze: Vector,
+    is_free: u32,
+}
+
+struct Pose {
+    rotation: vec4<real>,
+    position: Vector,
+    // Its part of `neighbours`.
+    first_neighbour: i32,
+    end_neighbour: i32,
+    velocity: Vector,
+    // Its place among the bodies whose loads this rank measures.
+    record: i32,
+    spin: Vector,
+}
+
+@group(0) @binding(13) var<storage, read> bodies: array<Body>;
+@group(0) @binding(14) var<storage, read> poses: array<Pose>;
+
+// Positions come from global indices, so every rank finds the same bits.
+fn node_position(node: vec3<i32>) -> Vector {
+    return Vector(original(node)) * SPACING;
+}
+
+fn cell_position(cell: vec3<i32>) -> Vector {
+    return (Vector(original(cell)) + 0.5) * SPACING;
+}
+
+fn rotated(rotation: vec4<real>, v: Vector) -> Vector {
+    return v + 2.0 * cross(rotation.xyz, cross(rotation.xyz, v) + rotation.w * v);
+}
+
+// From the pivot of the body's nearest image to `position`.
+fn arm_to(body: i32, position: Vector) -> Vector {
+    var offset = position - poses[body].position - bodies[body].middle;
+    if any(PERIOD > vec3(0.0)) { offset = (offset - PERIOD * round(offset * PER_PERIOD)) * bodies[body].squeeze; }
+    return offset + bodies[body].middle;
+}
+
+fn own_surface(body: i32, position: Vector) -> Surface {
+    let rotation = poses[body].rotation;
+    let point = bodies[body].pivot + rotated(vec4(-rotation.xyz, rotation.w), arm_to(body, position));
+    let surface = shape_surface(shapes[bodies[body].shape], point);
+    return Surface(surface.distance, rotated(rotation, surface.normal));
+}
+
+// The inward normal of the side that `surface` lies against, or zero. Such a surface is dry.
+fn hiding_side(position: Vector, surface: Surface) -> Vector {
+    let inward = select(Vector(1), Vector(-1), surface.normal > Vector());
+    let height = select(position, SIZE - position, surface.normal > Vector());
+    let gap = height + surface.distance * select(abs(surface.normal), Vector(1), surface.distance < 0);
+    let hides = !PERIODIC & (abs(surface.normal) > Vector(0.01)) & (gap < Vector(0.5));
+    return select(Vector(), inward, hides & vec3(true, !hides.x, !any(hides.xy)));
+}
+
+const MOST_MOVES = 12;
+
+// A body's surface, continued through any side that its base lies along. Otherwise a box on the
+// floor would mirror the floor, and not the gas, in its lowest cells.
+fn body_surface(body: i32, position: Vector) -> Surface {
+    var first: Surface;
+    var first_side: Vector;
+    var asked = position;
+    // The shape is asked here, then under the base, then further and further from the side.
+    for (var question = 0; question < 2 + MOST_MOVES; question++) {
+        let surface = own_surface(body, asked);
+        let side = hiding_side(asked, surface);
+        if question == 1 {
+            if dot(surface.normal, first_side) >= -0.99 { return first; }
+            asked = position + first_side;
+        } else if all(side == Vector()) {
+            return Surface(surface.distance + dot(surface.normal, position - asked), surface.normal);
+        } else if question == 0 {
+            first = surface;
+            first_side = side;
+            let on_side = select(Vector(), SIZE, side < Vector());
+            asked = select(position - (surface.distance + 1.0) * surface.normal, on_side, side != Vector());
+        } else {
+            asked += side;
+        }
+    }
+    return Surface(-4, first_side);
+}
+
+// The share of a cell, or of the space round a node, that lies in the solid.
+fn solid_share(distance: real) -> real {
+    return clamp(0.5 - distance, 0, 1);
+}
+
+// The corners of the interval that holds the point at `offset` from a point of the same grid.
+struct Stencil {
+    base: i32,
+    fraction: Vector,
+}
+
+// Reads no further than `reach` points away.
+fn stencil_at(point: vec3<i32>, offset: Vector, reach: vec3<i32>) -> Stencil {
+    let in_points = offset * PER_SPACING;
+    let base = clamp(vec3<i32>(floor(in_points)), -reach, max(reach - 1, vec3(0)));
+    return Stencil(at(point + base), in_points - Vector(base));
+}
+
+fn stencil_index(stencil: Stencil, index: i32) -> i32 {
+    return stencil.base + dot(corner(index), strides());
+}
+
+fn stencil_weight(stencil: Stencil, index: i32) -> real {
+    let weights = select(1.0 - stencil.fraction, stencil.fraction, corner(index) == vec3(1));
+    return weights.x * weights.y * weights.z;
+}

@@ -1,0 +1,158 @@
+// The one question that a shape answers: how far is its surface, and which way is out.
+// Lengths are in units of the widest cell, in the shape's own coordinates.
+//
+// Constants: KINDS, with a bit for each kind of shape in use, and BRICK_WIDTH.
+
+const CAPSULE = 0;
+const DISC_PRISM = 1;
+const POLYGON_PRISM = 2;
+const SAMPLED_PRISM = 3;
+const SAMPLED = 4;
+
+struct Shape {
+    grid_min: Vector,
+    radius: real,
+    bricks: vec3<i32>,
+    kind: i32,
+    half_length: real,
+    // Its part of `corners`, or where its grid starts in `grid_words`.
+    first: i32,
+    count: i32,
+}
+
+@group(0) @binding(10) var<storage, read> shapes: array<Shape>;
+@group(0) @binding(11) var<storage, read> corners: array<vec2<real>>;
+@group(0) @binding(12) var<storage, read> grid_words: array<u32>;
+
+struct Surface {
+    // Negative inside.
+    distance: real,
+    normal: Vector,
+}
+
+// Faces this near to being the closest share in the normal. A box on grid lines has such ties all
+// along its edges, and picking one face would move its drag by a tenth.
+const TIE = 1e-3;
+
+// The sum of the tied faces' normals, or the first of them if they cancel.
+fn tied_normal(sum: Vector, first: Vector) -> Vector {
+    return select(first, sum, dot(sum, sum) > 1e-12);
+}
+
+fn from_segment(point: Vector, half_length: real, radius: real) -> Surface {
+    let away = point - Vector(clamp(point.x, -half_length, half_length), 0, 0);
+    return Surface(sqrt(dot(away, away)) - radius, tied_normal(away, Vector(0, 1, 0)));
+}
+
+struct Edge {
+    start: vec2<real>,
+    along: vec2<real>,
+    // From its nearest point to the point asked about.
+    away: vec2<real>,
+}
+
+fn edge_of(shape: Shape, index: i32, point: vec2<real>) -> Edge {
+    let start = corners[shape.first + index];
+    let along = corners[shape.first + select(index + 1, 0, index + 1 == shape.count)] - start;
+    let share = clamp(dot(point - start, along) * recip(dot(along, along)), 0, 1);
+    return Edge(start, along, point - start - share * along);
+}
+
+fn from_polygon(shape: Shape, point: vec2<real>) -> Surface {
+    var least_squared: real = 1e30;
+    var side: real = 1;
+    var was_above = corners[shape.first + shape.count - 1].y > point.y;
+    var last = corners[shape.first + shape.count - 1];
+    for (var index = 0; index < shape.count; index++) {
+        let edge = edge_of(shape, index, point);
+        least_squared = min(least_squared, dot(edge.away, edge.away));
+        // A ray along x crosses the outline an odd number of times from inside.
+        let is_above = edge.start.y > point.y;
+        let run = edge.start - last;
+        let is_left = run.x * (point.y - last.y) > run.y * (point.x - last.x);
+        if is_above != was_above && is_left == is_above { side = -side; }
+        was_above = is_above;
+        last = edge.start;
+    }
+
+    let distance = sqrt(least_squared);
+    var sum = vec2<real>();
+    var first = vec2<real>();
+    for (var index = shape.count - 1; index >= 0; index--) {
+        let edge = edge_of(shape, index, point);
+        if dot(edge.away, edge.away) > (distance + TIE) * (distance + TIE) { continue; }
+        let outward = select(side * edge.away, vec2(edge.along.y, -edge.along.x), distance < TIE);
+        first = outward / sqrt(dot(outward, outward));
+        sum += first;
+    }
+    return Surface(side * distance, tied_normal(Vector(sum, 0), Vector(first, 0)));
+}
+
+// Interpolates the samples of the brick that holds `point`. A grid of a profile is flat.
+fn from_grid(shape: Shape, point: Vector, is_flat: bool) -> Surface {
+    let axes = vec3(1, 1, i32(!is_flat));
+    let asked = (point - shape.grid_min) * Vector(axes) * (1.0 / BRICK_WIDTH);
+    let within = clamp(asked, Vector(), Vector(shape.bricks));
+    let brick = min(vec3<i32>(within), shape.bricks - 1);
+    let entry = shape.first + 2 * (brick.x + shape.bricks.x * (brick.y + shape.bricks.y * brick.z));
+    let intervals = i32(grid_words[entry + 1]);
+    let in_brick = (within - Vector(brick)) * real(intervals);
+    let base = min(vec3<i32>(in_brick), vec3(intervals - 1));
+    let stride = axes * vec3(1, intervals + 1, (intervals + 1) * (intervals + 1));
+
+    var surface = Surface(BRICK_WIDTH * largest(abs(asked - within)), Vector());
+    for (var index = 0; index < 8; index++) {
+        let sample = real(bitcast<f32>(grid_words[shape.first + i32(grid_words[entry]) + dot(base + corner(index), stride)]));
+        let signs = Vector(2 * corner(index) - 1);
+        let weights = Vector(1 - corner(index)) + signs * (in_brick - Vector(base));
+        surface.distance += sample * weights.x * weights.y * weights.z;
+        surface.normal += sample * signs * weights.yzx * weights.zxy;
+    }
+    surface.normal = tied_normal(surface.normal * Vector(axes), Vector(1, 0, 0));
+    return surface;
+}
+
+// Closes a profile, drawn out along z, with two flat ends.
+fn with_ends(profile: Surface, z: real, half_length: real) -> Surface {
+    let beyond = abs(z) - half_length;
+    let end_normal = Vector(0, 0, select(real(1), real(-1), z < 0));
+    let nearest = max(profile.distance, beyond);
+    if min(profile.distance, beyond) > 0 && nearest > TIE {
+        let away = profile.distance * unit_length(profile.normal) + beyond * end_normal;
+        return Surface(sqrt(dot(away, away)), away);
+    }
+    var sum = Vector();
+    if profile.distance >= nearest - TIE { sum += profile.normal; }
+    // On the middle plane the two ends tie, and cancel.
+    if beyond >= nearest - TIE && 2.0 * abs(z) > TIE { sum += end_normal; }
+    return Surface(nearest, tied_normal(sum, end_normal));
+}
+
+fn unit_length(v: Vector) -> Vector {
+    return v * recip(sqrt(dot(v, v)));
+}
+
+// The test of KINDS keeps the code of the other kinds out of the kernel.
+fn is_kind(shape: Shape, kind: i32) -> bool {
+    return (KINDS & (1 << u32(kind))) != 0 && shape.kind == kind;
+}
+
+fn shape_surface(shape: Shape, point: Vector) -> Surface {
+    var surface: Surface;
+    if is_kind(shape, CAPSULE) {
+        surface = from_segment(point, shape.half_length, shape.radius);
+    } else if is_kind(shape, DISC_PRISM) {
+        surface = from_segment(Vector(point.xy, 0), 0, shape.radius);
+    } else if is_kind(shape, POLYGON_PRISM) {
+        surface = from_polygon(shape, point.xy);
+    } else if is_kind(shape, SAMPLED_PRISM) || is_kind(shape, SAMPLED) {
+        surface = from_grid(shape, point, shape.kind == SAMPLED_PRISM);
+    }
+    // A polygon's normal is as long as the faces that tie in it, so that an end counts as one more.
+    if shape.kind != POLYGON_PRISM { surface.normal = unit_length(surface.normal); }
+    if DIM == 3 && (is_kind(shape, DISC_PRISM) || is_kind(shape, POLYGON_PRISM) || is_kind(shape, SAMPLED_PRISM)) {
+        surface = with_ends(surface, point.z, shape.half_length);
+    }
+    if KINDS != 1 << CAPSULE { surface.normal = unit_length(surface.normal); }
+    return surface;
+}

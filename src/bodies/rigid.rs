@@ -1,0 +1,197 @@
+//! One body's motion under its load.
+
+use super::loads::Load;
+use crate::error::{Error, Result};
+use crate::hydro::Moment;
+use crate::problem::{Body, CellFrame, Inertia, Kinematics, Motion, turn};
+use crate::shape::Bounds;
+use glam::{DMat3, DQuat, DVec3};
+use nalgebra::{Matrix3, Matrix6, Vector6};
+
+/// A body at the end of a step, with the load that the gas put on it during that step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BodyState {
+    /// Its place among the deck's bodies, which come before the members of its clouds.
+    pub index: usize,
+    /// Of the point that the deck's `position` places.
+    pub position: [f64; 3],
+    /// A unit quaternion: w, x, y, z.
+    pub rotation: [f64; 4],
+    /// Of the centre of mass, if the body is free.
+    pub velocity: [f64; 3],
+    pub angular_velocity: [f64; 3],
+    pub force: [f64; 3],
+    pub torque: [f64; 3],
+    /// The force, integrated over the run so far.
+    pub impulse: [f64; 3],
+}
+
+pub struct Rigid {
+    pub body: Body,
+    pub now: Kinematics,
+    /// In cells.
+    pub bounds: Bounds,
+    /// The farthest from the pivot that turning moves any of the surface.
+    turning_radius: f64,
+    /// The inertia of the gas between the surface and the probes, which moves with the body.
+    layer_mass: Matrix6<f64>,
+    load: Vector6<f64>,
+    impulse: DVec3,
+}
+
+/// A linear and an angular vector as one.
+pub fn join(linear: DVec3, angular: DVec3) -> Vector6<f64> {
+    Vector6::new(linear.x, linear.y, linear.z, angular.x, angular.y, angular.z)
+}
+
+fn split(vector: Vector6<f64>) -> (DVec3, DVec3) {
+    (DVec3::from_slice(&vector.as_slice()[..3]), DVec3::from_slice(&vector.as_slice()[3..]))
+}
+
+fn tensor_in_mesh_axes(inertia: &Inertia, rotation: DQuat) -> DMat3 {
+    let rotation = DMat3::from_quat(rotation);
+    rotation * inertia.tensor * rotation.transpose()
+}
+
+impl Rigid {
+    pub fn new(body: Body, frame: &CellFrame) -> Self {
+        Self {
+            now: body.start,
+            bounds: body.placed(frame, &body.start).bounds(),
+            turning_radius: body.shape.reach_from(body.pivot).1 * frame.unit,
+            layer_mass: Matrix6::zeros(),
+            load: Vector6::zeros(),
+            impulse: DVec3::ZERO,
+            body,
+        }
+    }
+
+    pub fn surface_speed(&self) -> f64 {
+        self.now.velocity.length() + self.now.spin.length() * self.turning_radius
+    }
+
+    pub fn motion(&self) -> Vector6<f64> {
+        join(self.now.velocity, self.now.spin)
+    }
+
+    /// The acceleration that `load` gives it and its layer of gas. Locked freedoms get none.
+    pub fn response(&self, mut load: Vector6<f64>) -> Vector6<f64> {
+        let Some(inertia) = self.body.inertia() else { return Vector6::zeros() };
+        let mut own = Matrix6::from_diagonal_element(inertia.mass);
+        let tensor = tensor_in_mesh_axes(inertia, self.now.rotation).to_cols_array();
+        own.fixed_view_mut::<3, 3>(3, 3).copy_from(&Matrix3::from_column_slice(&tensor));
+        let mut matrix = own + self.layer_mass;
+        for freedom in (0..6).filter(|&freedom| inertia.locked[freedom]) {
+            matrix.fill_row(freedom, 0.0);
+            matrix.fill_column(freedom, 0.0);
+            (matrix[(freedom, freedom)], load[freedom]) = (1.0, 0.0);
+        }
+        matrix.cholesky().map_or(Vector6::repeat(f64::NAN), |factors| factors.solve(&load))
+    }
+
+    /// Takes the step that ends at `tick`. A body with no surface in the gas has no `measured` load.
+    pub fn advance(
+        &mut self,
+        measured: Option<&Load>,
+        tick: &Moment,
+        frame: &CellFrame,
+    ) -> Result<()> {
+        let (dt, old) = (tick.dt, self.now);
+        self.load = measured.map_or_else(Vector6::zeros, |load| load.at_probes);
+        if !matches!(self.body.motion, Motion::Fixed) {
+            self.layer_mass = measured.map_or_else(Matrix6::zeros, |load| load.layer_mass);
+            let acceleration = self.acceleration(tick)?;
+            // The pressure on the wall is that at the probes, less what accelerates the layer between.
+            self.load -= self.layer_mass * acceleration;
+            let (linear, angular) = split(acceleration);
+            self.now.velocity += dt * linear;
+            self.now.position += 0.5 * dt * (old.velocity + self.now.velocity);
+            self.rotate(angular, dt);
+            self.bounds = self.body.placed(frame, &self.now).bounds();
+        }
+        self.impulse += dt * split(self.load).0;
+        Ok(())
+    }
+
+    fn acceleration(&self, tick: &Moment) -> Result<Vector6<f64>> {
+        let Kinematics { spin, rotation, .. } = self.now;
+        let acceleration = match &self.body.motion {
+            Motion::Fixed => Vector6::zeros(),
+            Motion::Prescribed { velocity, spin } => {
+                let [velocity, spin] = [velocity, spin]
+                    .map(|law| law.each_ref().map(|formula| formula.at(&[tick.time])).into());
+                (join(velocity, spin) - self.motion()) / tick.dt
+            }
+            Motion::Free(inertia) => {
+                let gyroscopic = spin.cross(tensor_in_mesh_axes(inertia, rotation) * spin);
+                self.response(self.load + join(inertia.force, -gyroscopic))
+            }
+        };
+        if acceleration.iter().all(|component| component.is_finite()) {
+            return Ok(acceleration);
+        }
+        let message =
+            format!("the velocity of `{}` is not a number at t = {:e}", self.body.name, tick.time);
+        Err(if self.body.inertia().is_some() {
+            Error::failure(message)
+        } else {
+            Error::input(message)
+        }
+        .on_all_ranks())
+    }
+
+    fn rotate(&mut self, acceleration: DVec3, dt: f64) {
+        let Kinematics { rotation, spin, .. } = self.now;
+        let turned = |by: DVec3| (turn(by) * rotation).normalize();
+        (self.now.rotation, self.now.spin) =
+            match self.body.inertia().filter(|inertia| inertia.locked[3..] == [false; 3]) {
+                // Stepping the angular momentum keeps a torque-free top to second order.
+                Some(inertia) => {
+                    let tensor = tensor_in_mesh_axes(inertia, rotation);
+                    let momentum = tensor * spin;
+                    let new_momentum =
+                        momentum + dt * (tensor * acceleration + spin.cross(momentum));
+                    let spin_of = |momentum: DVec3, rotation| {
+                        // Scaled first, so that the determinant stays in range in any units.
+                        (tensor_in_mesh_axes(inertia, rotation) / inertia.tensor.x_axis.x).inverse()
+                            * (momentum / inertia.tensor.x_axis.x)
+                    };
+                    let rotation = turned(
+                        dt * spin_of(momentum.midpoint(new_momentum), turned(0.5 * dt * spin)),
+                    );
+                    (rotation, spin_of(new_momentum, rotation))
+                }
+                // That would leak spin into a locked axis.
+                None => (turned(dt * (spin + 0.5 * dt * acceleration)), spin + dt * acceleration),
+            };
+    }
+
+    /// What a contact does: a jump in its motion, and a shift out of the overlap.
+    pub fn nudge(&mut self, kick: Vector6<f64>, shift: Vector6<f64>, frame: &CellFrame) {
+        if self.body.inertia().is_none() {
+            return;
+        }
+        (self.now.velocity, self.now.spin) = split(self.motion() + kick);
+        let (along, about) = split(shift);
+        self.now.position += along;
+        self.now.rotation = (turn(about) * self.now.rotation).normalize();
+        self.bounds = self.body.placed(frame, &self.now).bounds();
+    }
+
+    pub fn state(&self, index: usize, frame: &CellFrame) -> BodyState {
+        let Kinematics { position, rotation, velocity, spin } = self.now;
+        let (force, torque) = split(self.load);
+        BodyState {
+            index,
+            position: (position + rotation * (self.body.origin - self.body.pivot) * frame.unit)
+                .into(),
+            rotation: [rotation.w, rotation.x, rotation.y, rotation.z],
+            velocity: velocity.into(),
+            angular_velocity: spin.into(),
+            force: force.into(),
+            torque: torque.into(),
+            impulse: self.impulse.into(),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The deck's `[[body]]`s and `[[cloud]]`s.
+
+mod clouds;
+mod members;
+mod motion;
+mod placement;
+mod shapes;
+
+use super::Faults;
+use super::scope::{Checked, Scope, entry, given};
+use crate::deck::inputs::Inputs;
+use crate::deck::schema::{self, Deck};
+use crate::mesh::Mesh;
+use crate::problem::{Body, CellFrame};
+use placement::Scene;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+const MOST_BODIES: usize = 110_000;
+/// The halo grows with this ratio of a cell's widths.
+const MOST_ELONGATED: f64 = 8.0;
+const MOST_WARNINGS: usize = 5;
+
+struct Reader<'a> {
+    frame: CellFrame,
+    inputs: &'a Inputs,
+    /// When the run ends, if the deck says.
+    end: f64,
+    scene: Scene,
+    names: HashSet<String>,
+    warnings: Vec<String>,
+}
+
+pub fn bodies(
+    root: &Scope,
+    deck: &Deck,
+    mesh: &Mesh,
+    inputs: &Inputs,
+    warnings: &mut Vec<String>,
+    faults: &mut Faults,
+) -> Option<Vec<Body>> {
+    let is_compact =
+        !deck.has_bodies() || mesh.greatest_width() <= MOST_ELONGATED * mesh.least_width();
+    faults.keep(root.at("mesh.cells").require(
+        is_compact,
+        format_args!("with bodies, cells may be at most {MOST_ELONGATED} times as long as wide"),
+    ))?;
+    faults.keep(root.at("body").require(
+        deck.body.len() <= MOST_BODIES,
+        format_args!("a deck may have at most {MOST_BODIES} bodies"),
+    ))?;
+    let frame = CellFrame::of(mesh);
+    let end = root.entry("time.end", deck.time.end.as_ref()).real().unwrap_or(0.0);
+    let mut reader = Reader {
+        frame,
+        inputs,
+        end,
+        scene: Scene::new(frame),
+        names: HashSet::new(),
+        warnings: Vec::new(),
+    };
+    let singles = deck.body.iter().enumerate().map(|(index, body)| ("body", index, body));
+    let clouds = deck.cloud.iter().enumerate().map(|(index, cloud)| ("cloud", index, cloud));
+    faults.keep_all(singles.chain(clouds).map(|(table, index, body)| {
+        let scope = root.at(table).at(index);
+        let name = name(&scope, body)?;
+        if table == "body" {
+            reader.single(&scope, body, name)
+        } else {
+            reader.cloud(&scope, body, name)
+        }
+    }))?;
+    warnings.extend(reader.warnings.into_iter().take(MOST_WARNINGS));
+    Some(reader.scene.bodies)
+}
+
+fn name<'a>(scope: &Scope<'a>, body: &'a schema::Body) -> Checked<&'a str> {
+    let entry = entry!(scope, body.name);
+    let name = entry.required()?;
+    entry.require(
+        !name.trim().is_empty() && name.len() <= 200 && !name.contains(char::is_control),
+        "needs 1 to 200 bytes, and no control character",
+    )?;
+    let is_formula = name.trim_start().starts_with(['=', '+', '-', '@']);
+    entry.require(
+        !is_formula,
+        "cannot start with =, +, - or @, which a spreadsheet would run as a formula",
+    )?;
+    Ok(name)
+}
+
+impl Reader<'_> {
+    fn single(&mut self, scope: &Scope, body: &schema::Body, name: &str) -> Checked<()> {
+        scope.only(
+            &given!(body: count, min, max, seed, stl_file),
+            &[],
+            "a body that is not a cloud",
+        )?;
+        let placed = self
+            .template(scope, body, "file", name)?
+            .moved_by(entry!(scope, body.position).vector()?);
+        self.add(Body { name: name.to_owned(), ..placed }).map_err(|cause| scope.fault(cause))
+    }
+
+    /// The body that a table's keys describe, at the origin.
+    fn template(
+        &mut self,
+        scope: &Scope,
+        body: &schema::Body,
+        stl_key: &str,
+        name: &str,
+    ) -> Checked<Body> {
+        let shape = shapes::shape(scope, body, stl_key, self.frame.unit, self.inputs)
+            .map_err(|fault| fault.about(name))?;
+        let warning = placement::check_thickness(&shape, &self.frame)
+            .map_err(|cause| scope.fault(format!("`{name}` {cause}")))?;
+        self.warnings.extend(warning.map(|warning| format!("`{name}` {warning}")));
+        motion::body(scope, body, Rc::new(shape), self.frame.unit, self.end)
+            .map_err(|fault| fault.about(name))
+    }
+
+    fn add(&mut self, body: Body) -> Result<(), String> {
+        let name = &body.name;
+        if !self.names.insert(name.clone()) {
+            return Err(format!("another body is called `{name}` too"));
+        }
+        placement::check_position(&body, &self.frame)
+            .map_err(|cause| format!("`{name}` {cause}"))?;
+        if let Some(other) =
+            self.scene.overlapped(&body, |other| body.inertia().or(other.inertia()).is_some())
+        {
+            return Err(format!(
+                "`{name}` overlaps `{}` at the start, which a free body may not",
+                other.name
+            ));
+        }
+        self.scene.add(body);
+        Ok(())
+    }
+}

@@ -1,0 +1,162 @@
+//! The keys that place a body and say how it moves.
+
+use crate::deck::resolve::scope::{Checked, Entry, Scope, entry, given};
+use crate::deck::schema::{self, Lock, MotionKind};
+use crate::deck::value::{Real, Tensor};
+use crate::formula::Formula;
+use crate::problem::{Body, Inertia, Kinematics, Motion};
+use crate::shape::Shape;
+use glam::{DMat3, DQuat, DVec3};
+use std::rc::Rc;
+
+/// A prescribed motion is tried at this many times before the run starts. It is a prime, so that
+/// none of them is a round number at which a law may have a removable gap.
+const LAW_SAMPLES: u32 = 251;
+
+/// A body with no name yet, whose `origin` is at the origin.
+pub fn body(
+    scope: &Scope,
+    body: &schema::Body,
+    shape: Rc<Shape>,
+    cell: f64,
+    end: f64,
+) -> Checked<Body> {
+    let kind = body.motion.unwrap_or(MotionKind::Fixed);
+    let of_free_bodies = given!(body: density, mass, inertia, center_of_mass, force, lock);
+    if kind != MotionKind::Free {
+        scope.only(&of_free_bodies, &[], "a body without `motion = \"free\"`")?;
+    }
+    if kind == MotionKind::Fixed {
+        scope.only(&given!(body: velocity, angular_velocity), &[], "a fixed body")?;
+    }
+    let variables: &[&str] = if kind == MotionKind::Prescribed { &["t"] } else { &[] };
+    let at_rest = || [0.0; 3].map(Formula::from);
+    let velocity = entry!(scope, body.velocity)
+        .optional(|entry| entry.formulas(variables))?
+        .unwrap_or_else(at_rest);
+    let spin = entry!(scope, body.angular_velocity)
+        .optional(|entry| spin(entry, variables))?
+        .unwrap_or_else(at_rest);
+    let at_start = |key: &str, formulas: &[Formula; 3]| {
+        let at = |time: f64| DVec3::from(formulas.each_ref().map(|formula| formula.at(&[time])));
+        let samples = if kind == MotionKind::Prescribed { LAW_SAMPLES } else { 1 };
+        match (0..samples)
+            .map(|sample| end * f64::from(sample) / f64::from(samples))
+            .find(|&time| !at(time).is_finite())
+        {
+            Some(time) => Err(scope.at(key).fault(format!("is not a number at t = {time:?}"))),
+            None => Ok(at(0.0)),
+        }
+    };
+
+    let in_cells = |entry: Entry<Vec<Real>>| entry.optional(|entry| Ok(entry.vector()? / cell));
+    let origin = in_cells(entry!(scope, body.origin))?.unwrap_or_default();
+    let center_of_mass = in_cells(entry!(scope, body.center_of_mass))?.unwrap_or(shape.mass.center);
+    let pivot = if kind == MotionKind::Free { center_of_mass } else { origin };
+    let rotation = rotation(scope, body)?;
+    Ok(Body {
+        name: String::new(),
+        is_in_cloud: false,
+        origin,
+        pivot,
+        start: Kinematics {
+            position: rotation * (pivot - origin) * cell,
+            rotation,
+            velocity: at_start("velocity", &velocity)?,
+            spin: at_start("angular_velocity", &spin)?,
+        },
+        motion: match kind {
+            MotionKind::Fixed => Motion::Fixed,
+            MotionKind::Prescribed => {
+                Motion::Prescribed { velocity: Rc::new(velocity), spin: Rc::new(spin) }
+            }
+            MotionKind::Free => Motion::Free(inertia(scope, body, &shape, cell)?),
+        },
+        reference_pressure: entry!(scope, body.reference_pressure)
+            .optional(Entry::real)?
+            .unwrap_or(0.0),
+        shape,
+    })
+}
+
+fn rotation(scope: &Scope, body: &schema::Body) -> Checked<DQuat> {
+    scope.at_most_one(&given!(body: angle_deg, angle_rad))?;
+    if scope.dim == 2 {
+        scope.only(&given!(body: axis), &[], "a 2D body")?;
+    }
+    let degrees = entry!(scope, body.angle_deg).optional(Entry::real)?.map(f64::to_radians);
+    let angle = degrees.or(entry!(scope, body.angle_rad).optional(Entry::real)?).unwrap_or(0.0);
+    let axis = entry!(scope, body.axis).optional(Entry::direction)?.unwrap_or(DVec3::Z);
+    Ok(crate::problem::turn(angle * axis))
+}
+
+/// One number in 2D, and three in 3D.
+fn spin(entry: &Entry<Tensor>, variables: &[&str]) -> Checked<[Formula; 3]> {
+    match (entry.required()?, entry.dim()) {
+        (Tensor::Scalar(about_z), 2) => {
+            Ok([0.0.into(), 0.0.into(), entry.holding(about_z).formula(variables)?])
+        }
+        (Tensor::List(components), 3) => {
+            entry
+                .holding(components)
+                .components(3, 0.0.into(), |component| component.scalar()?.formula(variables))
+        }
+        _ => Err(entry.fault("needs one number in 2D, and a list of three in 3D")),
+    }
+}
+
+fn inertia(scope: &Scope, body: &schema::Body, shape: &Shape, cell: f64) -> Checked<Inertia> {
+    scope.at_most_one(&given!(body: density, mass))?;
+    let volume = shape.mass.volume * cell.powi(scope.dim as i32);
+    let from_density =
+        entry!(scope, body.density).optional(Entry::positive)?.map(|density| density * volume);
+    let mass = from_density.or(entry!(scope, body.mass).optional(Entry::positive)?);
+    let mass = mass.ok_or_else(|| scope.fault("a free body needs a `density` or a `mass`"))?;
+
+    let is_2d = scope.dim == 2;
+    let mut locked = [false, false, is_2d, is_2d, is_2d, false];
+    for &lock in body.lock.iter().flatten() {
+        locked[if lock == Lock::Rotation { 3..6 } else { lock as usize..lock as usize + 1 }]
+            .fill(true);
+    }
+    Ok(Inertia {
+        mass,
+        tensor: entry!(scope, body.inertia)
+            .optional(tensor)?
+            .unwrap_or(shape.mass.gyration * (mass * cell * cell)),
+        force: entry!(scope, body.force).optional(Entry::vector)?.unwrap_or_default(),
+        locked,
+    })
+}
+
+/// One moment; or in 3D three principal moments, or the rows of a matrix.
+fn tensor(entry: &Entry<Tensor>) -> Checked<DMat3> {
+    let tensor = match (entry.required()?, entry.dim()) {
+        (Tensor::Scalar(moment), _) => DMat3::IDENTITY * entry.holding(moment).positive()?,
+        (Tensor::List(moments), 3) if matches!(moments.first(), Some(Tensor::Scalar(_))) => {
+            DMat3::from_diagonal(
+                entry
+                    .holding(moments)
+                    .components(3, 0.0, |moment| moment.scalar()?.positive())?
+                    .into(),
+            )
+        }
+        (Tensor::List(rows), 3) => {
+            let row = |row: &Entry<Tensor>| {
+                row.list()?.components(3, 0.0, |element| element.scalar()?.real())
+            };
+            DMat3::from_cols_array_2d(&entry.holding(rows).components(3, [0.0; 3], row)?)
+        }
+        _ => return Err(entry.fault("needs one number in 2D")),
+    };
+    let minors = [
+        tensor.x_axis.x,
+        glam::DMat2::from_mat3(tensor).determinant(),
+        (tensor / tensor.x_axis.x).determinant(),
+    ];
+    entry.require(
+        tensor == tensor.transpose() && minors.iter().all(|&minor| minor > 0.0),
+        "must be symmetric and positive definite",
+    )?;
+    Ok(tensor)
+}

@@ -1,0 +1,110 @@
+//! Whether a body can be resolved where it stands.
+
+use crate::problem::{Body, CellFrame};
+use crate::shape::{Bounds, Crowd, Shape};
+use glam::DVec3;
+
+/// In cells. A cell holds one ghost value, so gas leaks through anything thinner.
+const LEAST_THICKNESS: f64 = 4.0;
+const SAFE_THICKNESS: f64 = 6.0;
+/// The cells round a body that its ghost fill and loads touch.
+const BAND: f64 = 3.0;
+/// In cells: less than this is rounding in the deck's numbers.
+const SLACK: f64 = 1e-4;
+
+/// Refuses a shape that is too thin, and returns a warning for one that nearly is.
+pub fn check_thickness(shape: &Shape, frame: &CellFrame) -> Result<Option<String>, String> {
+    let (thickest, thinnest) = shape.thickness();
+    if thickest + SLACK < LEAST_THICKNESS {
+        let (width, factor) = (frame.unit * thickest / LEAST_THICKNESS, LEAST_THICKNESS / thickest);
+        return Err(format!(
+            "is too thin for the mesh: the largest ball inside it is {thickest:.2} cells across, and {LEAST_THICKNESS} are needed. \
+             Cells no wider than {width:.3e} would do, which is {factor:.2} times as many mesh.cells on each axis"
+        ));
+    }
+    Ok(if thickest + SLACK < SAFE_THICKNESS {
+        Some(format!(
+            "is {thickest:.1} cells thick; under {SAFE_THICKNESS}, some gas leaks through a body"
+        ))
+    } else {
+        (thinnest + SLACK < LEAST_THICKNESS).then(|| format!("has a tip or a part under {LEAST_THICKNESS} cells thick, where the pressure is less exact"))
+    })
+}
+
+pub fn check_position(body: &Body, frame: &CellFrame) -> Result<(), String> {
+    let placed = body.placed(frame, &body.start);
+    let bounds = placed.bounds();
+    let mut domain = frame.domain_round(bounds).grow(-SLACK);
+    if frame.dim == 2 {
+        (domain.min.z, domain.max.z) = (-SLACK, SLACK);
+    }
+    if !placed.has_surface_in(domain) {
+        return Err("is outside the domain: none of its surface lies in it".to_owned());
+    }
+    for axis in (0..frame.dim).filter(|&axis| frame.period[axis] > 0.0) {
+        let (name, period) = (crate::mesh::AXIS_NAMES[axis], frame.period[axis]);
+        let can_tilt = body.can_tilt(axis);
+        let reach =
+            if can_tilt { body.shape.reach_from(body.pivot).0 } else { 0.5 * bounds.size()[axis] };
+        if bounds.size()[axis] + SLACK >= period && can_tilt {
+            return Err(format!(
+                "spans the periodic {name} axis, so it may turn about no other; lock its rotation"
+            ));
+        }
+        if bounds.size()[axis] + SLACK < period && reach + BAND > 0.5 * period + SLACK {
+            return Err(format!(
+                "is too large for the periodic {name} axis: it reaches {reach:.1} cells, and with {BAND} more must fit in half \
+                 the period of {period:.0}; shrink it, or make it span the axis"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The bodies placed so far.
+pub struct Scene {
+    pub bodies: Vec<Body>,
+    bounds: Vec<Bounds>,
+    crowd: Crowd,
+    frame: CellFrame,
+}
+
+impl Scene {
+    pub fn new(frame: CellFrame) -> Self {
+        Self { bodies: Vec::new(), bounds: Vec::new(), crowd: Crowd::new(&[], frame.period), frame }
+    }
+
+    /// The first of the bodies that `counts` which `body` overlaps. Touching is not overlapping.
+    pub fn overlapped(&self, body: &Body, counts: impl Fn(&Body) -> bool) -> Option<&Body> {
+        let placed = body.placed(&self.frame, &body.start);
+        let bounds = placed.bounds();
+        self.crowd
+            .touching(bounds)
+            .into_iter()
+            .map(|index| (&self.bodies[index], self.bounds[index]))
+            .find_map(|(other, other_bounds)| {
+                let image = self.frame.image_near(
+                    other.placed(&self.frame, &other.start),
+                    other_bounds,
+                    bounds,
+                );
+                (counts(other)
+                    && placed.contact_with(&image).is_some_and(|contact| contact.depth > SLACK))
+                .then_some(other)
+            })
+    }
+
+    pub fn add(&mut self, body: Body) {
+        let bounds = body.placed(&self.frame, &body.start).bounds();
+        self.crowd.insert(self.bodies.len(), bounds);
+        self.bounds.push(bounds);
+        self.bodies.push(body);
+    }
+}
+
+impl Body {
+    pub(super) fn moved_by(mut self, offset: DVec3) -> Self {
+        self.start.position += offset;
+        self
+    }
+}

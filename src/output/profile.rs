@@ -1,0 +1,46 @@
+//! `profile.json`: where the step loop's time went, over the ranks.
+
+use crate::comm::Comm;
+use crate::error::Result;
+use crate::gpu::Tallies;
+use itertools::Itertools;
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+#[derive(Serialize)]
+pub struct Profile {
+    format: u32,
+    /// Seconds on the device's own timers, by kernel or copy.
+    pub device: BTreeMap<String, Spread>,
+}
+
+/// A total over the run, on the rank with the least, on average, and on that with the most.
+#[derive(Serialize)]
+pub struct Spread {
+    pub least: f64,
+    pub mean: f64,
+    pub most: f64,
+    /// Over all ranks.
+    pub calls: u64,
+}
+
+impl Profile {
+    pub fn gather(device: &Tallies, comm: &Comm) -> Result<Self> {
+        Ok(Self { format: 1, device: spreads(&comm.gather(device)?) })
+    }
+}
+
+fn spreads(ranks: &[Tallies]) -> BTreeMap<String, Spread> {
+    let spread = |name: &String| {
+        let tallies =
+            ranks.iter().map(|rank| rank.get(name).copied().unwrap_or_default()).collect_vec();
+        let seconds = || tallies.iter().map(|tally| tally.seconds);
+        Spread {
+            least: seconds().fold(f64::INFINITY, f64::min),
+            mean: seconds().sum::<f64>() / ranks.len() as f64,
+            most: seconds().fold(0.0, f64::max),
+            calls: tallies.iter().map(|tally| tally.calls).sum(),
+        }
+    };
+    ranks.iter().flat_map(Tallies::keys).unique().map(|name| (name.clone(), spread(name))).collect()
+}

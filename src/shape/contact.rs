@@ -1,0 +1,183 @@
+//! Where shapes overlap each other, a wall or the domain.
+
+use super::{Bounds, Form, Placed};
+use glam::DVec3;
+use parry3d_f64::math::Pose;
+use parry3d_f64::query::{
+    self, ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher,
+};
+use parry3d_f64::shape::{Cuboid, Shape};
+
+/// Shapes that overlap by less than this only touch.
+const TOUCHING: f64 = 1e-9;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    pub point: DVec3,
+    /// The way that the first shape must move to come free, and how far.
+    pub normal: DVec3,
+    pub depth: f64,
+}
+
+impl Contact {
+    /// One contact for many points, since taking them one by one would make a flat impact spin.
+    fn merge(points: impl Iterator<Item = Self>) -> Option<Self> {
+        let (mut weighted, mut weight) = (DVec3::ZERO, 0.0);
+        let deepest = points
+            .filter(|point| point.depth > TOUCHING)
+            .inspect(|point| {
+                (weighted, weight) = (weighted + point.depth * point.point, weight + point.depth)
+            })
+            .max_by(|a, b| a.depth.total_cmp(&b.depth))?;
+        Some(Self { point: weighted / weight, ..deepest })
+    }
+
+    fn reversed(self) -> Self {
+        Self { normal: -self.normal, ..self }
+    }
+}
+
+impl Placed<'_> {
+    /// With the wall of all points `x` that have `x . normal < offset`.
+    pub fn contact_with_wall(&self, normal: DVec3, offset: f64) -> Option<Contact> {
+        let (corners, radius) = self.corners();
+        Contact::merge(corners.map(|corner| corner - radius * normal).map(|point| Contact {
+            point,
+            normal,
+            depth: offset - point.dot(normal),
+        }))
+    }
+
+    pub fn contact_with(&self, other: &Placed) -> Option<Contact> {
+        let contact =
+            match (self.is_ball(), other.is_ball(), &self.shape.convex, &other.shape.convex) {
+                (true, ..) => Contact::merge(self.points_in(other)),
+                (_, true, ..) => Contact::merge(other.points_in(self)).map(Contact::reversed),
+                (.., Some(own), Some(theirs)) => self.convex_contact(&**own, other, &**theirs),
+                _ => Contact::merge(
+                    self.points_in(other).chain(other.points_in(self).map(Contact::reversed)),
+                ),
+            }?;
+        if self.shape.dim == 3 {
+            return Some(contact);
+        }
+        Some(Contact {
+            point: contact.point.with_z(0.0),
+            normal: contact.normal.with_z(0.0).try_normalize()?,
+            ..contact
+        })
+    }
+
+    fn is_ball(&self) -> bool {
+        matches!(self.shape.form, Form::Capsule { half_length: 0.0, .. })
+    }
+
+    fn convex_contact(
+        &self,
+        own: &dyn Shape,
+        other: &Placed,
+        theirs: &dyn Shape,
+    ) -> Option<Contact> {
+        let mut manifold = ContactManifold::<(), ()>::new();
+        let relative = self.pose().inv_mul(&other.pose());
+        DefaultQueryDispatcher
+            .contact_manifold_convex_convex(&relative, own, theirs, None, None, 0.0, &mut manifold)
+            .ok()?;
+        Contact::merge(manifold.points.iter().map(|touch| Contact {
+            point: (self.pose() * touch.local_p1).midpoint(other.pose() * touch.local_p2),
+            normal: -(self.rotation * manifold.local_n1),
+            depth: -touch.dist,
+        }))
+    }
+
+    /// This shape as small balls, against the other's distance. It serves shapes that are not
+    /// convex, and is exact for a ball.
+    fn points_in(&self, other: &Placed) -> impl Iterator<Item = Contact> {
+        let ([low, high], radius) = self.shape.spine();
+        let steps = low.distance(high).ceil().min(256.0) as u32;
+        let spine =
+            (0..=steps).map(move |step| low.lerp(high, f64::from(step) / f64::from(steps.max(1))));
+        let surface = self.shape.surface.iter().flat_map(|surface| {
+            self.shape
+                .corners()
+                .0
+                .chain(surface.samples(self.shape.dim).iter().map(|&(point, _)| point))
+        });
+        let within = other.bounds().grow(radius);
+        let centers = spine
+            .filter(|_| self.shape.surface.is_none())
+            .chain(surface)
+            .map(|center| self.pose() * center);
+        centers.filter(move |&center| within.contains(Bounds::round([center]))).map(move |center| {
+            let (distance, normal) = other.distance(center);
+            Contact { point: center - radius * normal, normal, depth: radius - distance }
+        })
+    }
+
+    pub fn has_surface_in(&self, domain: Bounds) -> bool {
+        let (half, place) = (0.5 * domain.size(), Pose::from_translation(domain.center()));
+        let meets = |shape: &dyn Shape| {
+            query::intersection_test(&self.pose(), shape, &place, &Cuboid::new(half))
+                .is_ok_and(|test| test.intersecting)
+        };
+        match (&self.shape.surface, &self.shape.convex) {
+            (Some(surface), _) => meets(&surface.mesh),
+            (None, solid) => {
+                let corners = Cuboid::new(half).local_aabb().vertices();
+                let holds_domain =
+                    corners.iter().all(|&corner| self.distance(domain.center() + corner).0 <= 0.0);
+                solid.as_ref().is_some_and(|solid| meets(&**solid)) && !holds_domain
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shape::{Polygon, Shape};
+    use glam::{DQuat, dvec2, dvec3};
+
+    /// Shapes that reach 5 along x on both sides of their origin, and are symmetric about that axis.
+    fn shapes(dim: usize) -> Vec<Shape> {
+        let notched = [(-5.0, -4.0), (0.0, -2.0), (5.0, -4.0), (5.0, 4.0), (0.0, 2.0), (-5.0, 4.0)];
+        let length = (dim == 3).then_some(8.0);
+        let mut shapes = vec![
+            Shape::capsule(dim, 5.0, 0.0),
+            Shape::capsule(dim, 3.0, 4.0),
+            Shape::cuboid(dim, dvec3(10.0, 8.0, 8.0)).unwrap(),
+            Shape::ellipsoid(dim, dvec3(5.0, 4.0, 4.0 * (dim - 2) as f64)).unwrap(),
+            Shape::prism(Polygon::ellipse(dvec2(5.0, 4.0), 4), length).unwrap(),
+            Shape::prism(Polygon::new(notched.map(Into::into).to_vec()).unwrap(), length).unwrap(),
+        ];
+        shapes.extend(length.map(|length| Shape::cylinder(5.0, length).unwrap()));
+        shapes
+    }
+
+    #[test]
+    fn every_pair_of_shapes_meets_when_it_overlaps_and_only_then() {
+        for dim in [2, 3] {
+            let shapes = shapes(dim);
+            for ((first, left), (second, right)) in
+                itertools::iproduct!(shapes.iter().enumerate(), shapes.iter().enumerate())
+            {
+                let at = |shape, x| Placed {
+                    shape,
+                    origin: dvec3(x, 0.0, 0.0),
+                    rotation: DQuat::IDENTITY,
+                };
+                assert!(
+                    at(left, 0.0).contact_with(&at(right, 10.05)).is_none(),
+                    "{dim}D {first} {second}"
+                );
+                let contact = at(left, 0.0).contact_with(&at(right, 9.7));
+                let is_right = |contact: Contact| {
+                    contact.normal.x < -0.6
+                        && (0.15..0.301).contains(&contact.depth)
+                        && (contact.point.x - 4.85).abs() < 0.2
+                };
+                assert!(contact.is_some_and(is_right), "{dim}D {first} {second}: {contact:?}");
+            }
+        }
+    }
+}

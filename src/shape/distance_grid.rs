@@ -1,0 +1,71 @@
+//! A shape's distance, sampled once in its own frame, for shapes with no simple formula.
+
+use super::Shape;
+use crate::mesh::IndexBox;
+use glam::{DVec3, IVec3};
+use rayon::prelude::*;
+
+/// The grid reaches this far beyond the shape.
+const MARGIN: f64 = 4.0;
+/// The intervals across a brick near the surface: half a cell each.
+const FINE_INTERVALS: i32 = 8;
+/// Beyond this distance only the rough direction matters, so a brick there keeps just its corners.
+const FINE_BAND: f64 = 2.5;
+const MOST_BRICKS: f64 = (1 << 24) as f64;
+
+/// Laid out as `shapes.wgsl` reads it.
+pub struct DistanceGrid {
+    pub min: DVec3,
+    pub bricks: IVec3,
+    /// For each brick, where its samples start and how many intervals it has; then the samples,
+    /// as the bits of f32s.
+    pub words: Vec<u32>,
+}
+
+impl DistanceGrid {
+    pub const BRICK_WIDTH: f64 = 4.0;
+
+    /// A 2D shape is sampled in its plane.
+    pub fn sample(shape: &Shape, most_bytes: u64) -> Result<Self, String> {
+        let axes = IVec3::ONE.with_z(i32::from(shape.dim == 3));
+        let bounds = shape.own_bounds().grow(MARGIN);
+        let counts = (bounds.size() * axes.as_dvec3() / Self::BRICK_WIDTH).ceil().max(DVec3::ONE);
+        let too_large = || {
+            Err("its distances do not fit the adapter's largest buffer; cut away what lies outside the domain, or coarsen the mesh".to_owned())
+        };
+        if counts.element_product() > MOST_BRICKS {
+            return too_large();
+        }
+        let min = (bounds.center() - 0.5 * Self::BRICK_WIDTH * counts) * axes.as_dvec3();
+        let bricks = IndexBox::new(IVec3::ZERO, counts.as_ivec3());
+        let distance = |brick: IVec3, within: DVec3| {
+            shape.distance(min + Self::BRICK_WIDTH * (brick.as_dvec3() + within)).0
+        };
+        let lattice = |intervals: i32| IndexBox::new(IVec3::ZERO, intervals * axes + 1);
+
+        let intervals_of = |index| {
+            let middle = distance(bricks.point_at(index), 0.5 * axes.as_dvec3());
+            if middle.abs() < FINE_BAND + 0.5 * Self::BRICK_WIDTH * axes.as_dvec3().length() {
+                FINE_INTERVALS
+            } else {
+                1
+            }
+        };
+        let intervals: Vec<i32> = (0..bricks.count()).into_par_iter().map(intervals_of).collect();
+        let (mut words, mut length) = (Vec::new(), 2 * bricks.count());
+        for &intervals in &intervals {
+            words.extend([length as u32, intervals as u32]);
+            length += lattice(intervals).count();
+        }
+        if (length * size_of::<u32>()) as u64 > most_bytes {
+            return too_large();
+        }
+        words.par_extend(intervals.par_iter().enumerate().flat_map_iter(|(index, &intervals)| {
+            let sample = move |point: IVec3| {
+                distance(bricks.point_at(index), point.as_dvec3() / f64::from(intervals))
+            };
+            lattice(intervals).points().map(move |point| (sample(point) as f32).to_bits())
+        }));
+        Ok(Self { min, bricks: bricks.max, words })
+    }
+}
