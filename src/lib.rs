@@ -35,7 +35,3 @@ mod error;
 
 #[doc(hidden)]
 pub use cli::main;
-
-fn tune(name: &str, default: i32) -> i32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}

@@ -2,15 +2,16 @@
 //
 // Constants: LIMB_SCALE, the ratio of one limb's weight to the next's.
 
-// The integer part, then three limbs of the fraction.
-alias Limbs = vec4<i64>;
+// The integer part, then three limbs of the fraction. Reals add whole numbers exactly below 2^53,
+// which leaves room for a workgroup's terms, and are far cheaper to make than 64-bit integers.
+alias Limbs = vec4<real>;
 
 fn to_limbs(term: real) -> Limbs {
     let whole = round(term);
     let high = (term - whole) * LIMB_SCALE;
     let middle = (high - round(high)) * LIMB_SCALE;
     let low = (middle - round(middle)) * LIMB_SCALE;
-    return Limbs(i64(whole), i64(round(high)), i64(round(middle)), i64(round(low)));
+    return Limbs(whole, round(high), round(middle), round(low));
 }
 
 struct Sum {
@@ -20,6 +21,6 @@ struct Sum {
 
 fn add_to_sum(index: i32, term: Limbs) {
     for (var limb = 0; limb < 4; limb++) {
-        atomicAdd(&sums[index].limbs[limb], term[limb]);
+        atomicAdd(&sums[index].limbs[limb], i64(term[limb]));
     }
 }

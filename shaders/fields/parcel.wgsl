@@ -22,3 +22,13 @@ fn unpack(invocation: Invocation) {
         fields[in_field(field, at(task.point))] = parcel[in_frame(task.entry, field, task.point)];
     }
 }
+
+// No two boxes of the table may overlap.
+@compute @workgroup_size(PATCH_LANES)
+fn unpack_adding(invocation: Invocation) {
+    let task = find_task(invocation);
+    if !task.exists { return; }
+    for (var field = 0; field < tile.argument; field++) {
+        fields[in_field(field, at(task.point))] += parcel[in_frame(task.entry, field, task.point)];
+    }
+}

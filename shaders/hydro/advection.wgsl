@@ -3,17 +3,21 @@
 // Volumes and fluxes are in units of one cell. Masses of nodes and fluxes of links are plain sums
 // over the cells round them: only their ratios matter.
 
-// The mean of a quantity over what crosses the interface between f.y and f.z, by van Leer's
-// limited slope. `courant` shapes the slope; `swept` is the share of the donor that crosses.
-fn upwind(f: vec4<real>, forward: bool, courant: real, swept: real) -> real {
-    let donor = select(f.z, f.y, forward);
-    let behind = donor - select(f.w, f.x, forward);
-    let ahead = select(f.y, f.z, forward) - donor;
+// The mean of a quantity over what leaves the donor, by van Leer's limited slope. `courant`
+// shapes the slope, and `swept` is the share of the donor that leaves.
+fn upwind(upstream: real, donor: real, downstream: real, courant: real, swept: real) -> real {
+    let behind = donor - upstream;
+    let ahead = downstream - donor;
     let blend = fma(courant, real(1.0 / 6.0), real(1.0 / 6.0)) * behind
         + fma(courant, real(-1.0 / 6.0), real(2.0 / 6.0)) * ahead;
     let least = select(ahead, behind, abs(behind) < abs(ahead));
     let slope = select(blend, least, abs(least) < abs(blend));
-    return donor + (1.0 - swept) * select(real(0), slope, behind * ahead > 0);
+    return select(donor, fma(1.0 - swept, slope, donor), behind * ahead > 0);
+}
+
+// Of four values in a row, those upstream of the middle, at its donor, and downstream.
+fn along_flow(f: vec4<real>, forward: bool) -> vec3<real> {
+    return select(f.wzy, f.xyz, forward);
 }
 
 struct FaceFlux {
@@ -21,15 +25,20 @@ struct FaceFlux {
     energy: real,
 }
 
-// Takes the four cells round the face, and the masses of the middle two.
-fn face_flux(volume_flux: real, gas: array<Gas, 4>, masses: vec2<real>) -> FaceFlux {
-    let density = vec4(gas[0].density, gas[1].density, gas[2].density, gas[3].density);
-    let energy = vec4(gas[0].energy, gas[1].energy, gas[2].energy, gas[3].energy);
+// `density` and `energy` are along the flow.
+fn face_flux(volume_flux: real, density: vec3<real>, energy: vec3<real>, donor_mass: real) -> FaceFlux {
+    let per_donor_mass = recip(donor_mass);
+    let courant = abs(volume_flux) * density.y * per_donor_mass;
+    let mass = volume_flux * upwind(density.x, density.y, density.z, courant, courant);
+    return FaceFlux(mass, mass * upwind(energy.x, energy.y, energy.z, courant, abs(mass) * per_donor_mass));
+}
+
+// The same from the four cells round the face, and the masses of the middle two.
+fn face_flux_among(volume_flux: real, gas: array<Gas, 4>, masses: vec2<real>) -> FaceFlux {
     let forward = volume_flux > 0;
-    let per_donor_mass = recip(select(masses.y, masses.x, forward));
-    let courant = abs(volume_flux) * select(density.z, density.y, forward) * per_donor_mass;
-    let mass = volume_flux * upwind(density, forward, courant, courant);
-    return FaceFlux(mass, mass * upwind(energy, forward, courant, abs(mass) * per_donor_mass));
+    let density = along_flow(vec4(gas[0].density, gas[1].density, gas[2].density, gas[3].density), forward);
+    let energy = along_flow(vec4(gas[0].energy, gas[1].energy, gas[2].energy, gas[3].energy), forward);
+    return face_flux(volume_flux, density, energy, select(masses.y, masses.x, forward));
 }
 
 // The returned density is the cell's mass: the caller divides by its volume, unless that is 1.
@@ -44,17 +53,22 @@ struct Link {
     velocity: Vector,
 }
 
-// Takes the four nodes round the link, and the masses of the middle two.
-fn link_between(flux: real, u: array<Vector, 4>, masses: vec2<real>) -> Link {
-    let forward = flux >= 0;
-    let courant = abs(flux) * recip(select(masses.y, masses.x, forward));
+// `masses` are those of the link's two nodes.
+fn link_from(flux: real, upstream: Vector, donor: Vector, downstream: Vector, masses: vec2<real>) -> Link {
+    let courant = abs(flux) * recip(select(masses.y, masses.x, flux >= 0));
     var carried = Vector(
-        upwind(vec4(u[0].x, u[1].x, u[2].x, u[3].x), forward, courant, courant),
-        upwind(vec4(u[0].y, u[1].y, u[2].y, u[3].y), forward, courant, courant),
+        upwind(upstream.x, donor.x, downstream.x, courant, courant),
+        upwind(upstream.y, donor.y, downstream.y, courant, courant),
         0,
     );
-    if DIM == 3 { carried.z = upwind(vec4(u[0].z, u[1].z, u[2].z, u[3].z), forward, courant, courant); }
+    if DIM == 3 { carried.z = upwind(upstream.z, donor.z, downstream.z, courant, courant); }
     return Link(flux, carried);
+}
+
+// The same from the four nodes round the link.
+fn link_among(flux: real, u: array<Vector, 4>, masses: vec2<real>) -> Link {
+    let forward = flux >= 0;
+    return link_from(flux, select(u[3], u[0], forward), select(u[2], u[1], forward), select(u[1], u[2], forward), masses);
 }
 
 struct RemappedNode {

@@ -6,29 +6,35 @@ const CHANNELS = 2 + DIM;
 // The offset of the lane that is next along z.
 const ROW = LANES.x;
 const WORKGROUP = LANES.x * LANES.z;
-const BANK = CHANNELS * WORKGROUP;
-// Lanes of the rim read this far beyond the first and last lane.
-const PADDING = 2 * ROW * (DIM - 2) + 2;
 
-var<workgroup> channels: array<real, 2 * BANK + 2 * PADDING>;
-var<private> own_slot: i32;
+// With a row for each channel, all channels share the few bounded indices of a lane's neighbours.
+// One flat array would need a bounds check, and a register, for every read.
+var<workgroup> channels: array<array<real, WORKGROUP>, 2 * CHANNELS>;
+var<private> own_lane: i32;
 var<private> open_bank: i32;
 
 fn join_lanes(lane_index: u32) {
-    own_slot = PADDING + i32(lane_index);
+    own_lane = i32(lane_index);
 }
 
 fn share(channel: i32, value: real) {
-    channels[own_slot + open_bank + channel * WORKGROUP] = value;
+    channels[open_bank + channel][own_lane] = value;
 }
 
 fn publish() {
     workgroupBarrier();
-    open_bank = BANK - open_bank;
+    open_bank = CHANNELS - open_bank;
 }
 
+// Every layer starts on the same bank, so that the compiler knows every offset.
+fn finish_layer() {
+    if open_bank != 0 { workgroupBarrier(); }
+    open_bank = 0;
+}
+
+// Lanes of the rim may ask for one beyond the workgroup. What they get feeds nothing stored.
 fn beside(channel: i32, offset: i32) -> real {
-    return channels[own_slot + (BANK - open_bank) + channel * WORKGROUP + offset];
+    return channels[CHANNELS - open_bank + channel][min(u32(own_lane + offset), WORKGROUP - 1)];
 }
 
 // A vector takes DIM channels.

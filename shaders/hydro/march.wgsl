@@ -24,6 +24,7 @@ fn stages(layer: Layer, dt: real) -> Cell {
     if SWEEPS_ALONG { cell = sweep_along(cell); }
     if SWEEPS_ACROSS_LAST { cell = sweep_across(cell); }
     if ENDS_STEP && CONSERVE_ENERGY { cell = return_lost_energy(cell); }
+    finish_layer();
     return cell;
 }
 

@@ -39,8 +39,14 @@ fn sums_across(channel: i32, own: real) -> vec2<real> {
         + paired(channel, own, 0, -ASIDE);
 }
 
-fn gas_beside(offset: i32) -> Gas {
-    return Gas(beside(0, offset), beside(1, offset));
+// The offsets of the lanes along the flow between the lane at `low` and the next. Choosing where
+// to read costs less than choosing among values.
+fn lanes_along_flow(low: i32, forward: bool) -> vec3<i32> {
+    return low + NEXT * select(vec3(2, 1, 0), vec3(-1, 0, 1), forward);
+}
+
+fn three_beside(channel: i32, offsets: vec3<i32>) -> vec3<real> {
+    return vec3(beside(channel, offsets.x), beside(channel, offsets.y), beside(channel, offsets.z));
 }
 
 var<private> mass_sums_behind: vec2<real>;
@@ -54,8 +60,8 @@ fn sweep_across(cell: Cell) -> Cell {
     share(2, mass);
     publish();
 
-    let cells = array(gas_beside(-2 * NEXT), gas_beside(-NEXT), cell.gas, gas_beside(NEXT));
-    let low = face_flux(cell.flux[ACROSS], cells, vec2(beside(2, -NEXT), mass));
+    let cells = lanes_along_flow(-NEXT, cell.flux[ACROSS] > 0);
+    let low = face_flux(cell.flux[ACROSS], three_beside(0, cells), three_beside(1, cells), beside(2, cells.y));
     let mass_sums = sums_across(2, mass);
     share(0, low.mass);
     share(1, low.energy);
@@ -68,8 +74,8 @@ fn sweep_across(cell: Cell) -> Cell {
     let node_masses = mass_sums + mass_sums_behind;
     flux_sums_behind = flux_sums;
     mass_sums_behind = mass_sums;
-    let nodes = array(vector_beside(2, -NEXT), cell.velocity, vector_beside(2, NEXT), vector_beside(2, 2 * NEXT));
-    let high_link = link_between(link_fluxes.y, nodes, node_masses);
+    let nodes = lanes_along_flow(0, link_fluxes.y >= 0);
+    let high_link = link_from(link_fluxes.y, vector_beside(2, nodes.x), vector_beside(2, nodes.y), vector_beside(2, nodes.z), node_masses);
     share_vector(0, high_link.velocity);
     publish();
 
@@ -97,7 +103,7 @@ fn sweep_along(newest: Cell) -> Cell {
     let ahead = passed[2];
     let mass_ahead = ahead.gas.density * (volume_after(ahead, LATER_ALONG) + ahead.growth.y);
     let cells = array(passed[0].gas, cell.gas, ahead.gas, newest.gas);
-    let high = face_flux(ahead.flux.y, cells, vec2(behind.mass, mass_ahead));
+    let high = face_flux_among(ahead.flux.y, cells, vec2(behind.mass, mass_ahead));
     share(0, mass_ahead);
     share(1, high.mass);
     publish();
@@ -106,7 +112,7 @@ fn sweep_along(newest: Cell) -> Cell {
     let flux_sum = sum_round(1, high.mass, -1);
     let node_masses = vec2(behind.node_mass, mass_sum + behind.mass_sum);
     let nodes = array(passed[0].velocity, cell.velocity, ahead.velocity, newest.velocity);
-    let high_link = link_between(flux_sum + behind.flux_sum, nodes, node_masses);
+    let high_link = link_among(flux_sum + behind.flux_sum, nodes, node_masses);
     passed = array(cell, ahead, newest);
     along_behind = AlongCarry(mass_ahead, high, mass_sum, flux_sum, node_masses.y, high_link);
 

@@ -1,7 +1,7 @@
 //! Frictionless impulses between bodies, and between bodies and walls. They add no stiffness.
 
 use super::rigid::{Rigid, join};
-use crate::problem::{CellFrame, Problem, Side};
+use crate::problem::{Body, CellFrame, Problem, Side};
 use crate::shape::{Bounds, Contact, PairList};
 use glam::DVec3;
 
@@ -36,7 +36,7 @@ impl Contacts {
                 .zip([low, Wall { normal: -low.normal, offset: -frame.size[axis] }])
         });
         let walls = sides.filter_map(|(side, wall)| (side == Side::Wall).then_some(wall));
-        let walls_of = |body: &crate::problem::Body| {
+        let walls_of = |body: &Body| {
             let bounds = body.placed(frame, &body.start).bounds();
             walls
                 .clone()

@@ -52,7 +52,11 @@ impl Footprints {
         for (index, tile) in fields.tiles.iter().enumerate() {
             let region = mesh.points_near(tile.cells, fields.halo - ghost_fill::reach(mesh));
             let (mut filled, mut loaded) = (PatchList::default(), PatchList::default());
-            for (body, &points) in boxes.iter().enumerate() {
+            for (body, &points) in boxes
+                .iter()
+                .enumerate()
+                .filter(|(_, points)| mesh.periodic.any() || !points.intersect(region).is_empty())
+            {
                 for patch in images_in(points, region, mesh) {
                     filled.push_tagged(patch, body);
                     let cells = patch.intersect(tile.cells);

@@ -1,6 +1,6 @@
 //! Measures force, torque and layer mass on the device, and sums them exactly over the ranks.
 
-use super::{Footprints, Scenery};
+use super::{BODIES_A_THREAD, Coupling, Footprints, Scenery};
 use crate::comm::Comm;
 use crate::error::Result;
 use crate::fields::{ExactSum, Fields, PatchKernel};
@@ -10,6 +10,7 @@ use crate::mesh::Mesh;
 use glam::{DVec3, IVec3};
 use itertools::Itertools;
 use nalgebra::{Matrix6, Vector6};
+use rayon::prelude::*;
 
 /// The farthest that the pressure is read from a cell, in widths of the widest cell.
 const FARTHEST_PROBE: f64 = 2.0;
@@ -43,6 +44,8 @@ pub struct Loads {
     /// The bodies near this rank, which are all that a step's records are used for.
     records_in_use: usize,
     queued: usize,
+    /// The end of the records of the steps queued.
+    queued_records: usize,
 }
 
 /// A record is a header and `terms` sums, as `body_loads.wgsl` writes it.
@@ -79,11 +82,12 @@ impl Loads {
         fields: &Fields,
         shader: Shader,
         body_count: usize,
-        any_moves: bool,
+        coupling: Coupling,
     ) -> Result<Self> {
         let (gpu, mesh, cell) = (&fields.gpu, fields.mesh(), fields.mesh().greatest_width());
         let freedoms: &[usize] = if mesh.dim == 2 { &[0, 1, 5] } else { &[0, 1, 2, 3, 4, 5] };
-        let layer_terms = if any_moves { freedoms.len() * (freedoms.len() + 1) / 2 } else { 0 };
+        let layer_terms =
+            if coupling != Coupling::Fixed { freedoms.len() * (freedoms.len() + 1) / 2 } else { 0 };
         let area = cell.powi(mesh.dim as i32 - 1);
         let layout = RecordLayout {
             freedoms,
@@ -101,7 +105,7 @@ impl Loads {
             .constant("TERMS", layout.terms)
             .constant("RECORDS_PER_STEP", body_count)
             .files(wgsl!["bodies/body_loads"]);
-        let most_queued_steps = if any_moves {
+        let most_queued_steps = if coupling == Coupling::Free {
             1
         } else {
             (MOST_QUEUED_RECORDS / body_count).clamp(1, MOST_QUEUED_STEPS)
@@ -116,6 +120,7 @@ impl Loads {
             records_per_step: body_count,
             records_in_use: 0,
             queued: 0,
+            queued_records: 0,
         })
     }
 
@@ -139,13 +144,13 @@ impl Loads {
             ];
             self.kernel.launch(tile, table, self.queued, &scenery.bindings(&own));
         }
+        self.queued_records = self.queued * self.records_per_step + self.records_in_use;
         self.queued += 1;
     }
 
     pub fn request(&mut self) {
-        let last_step = std::mem::take(&mut self.queued).checked_sub(1);
-        let records =
-            last_step.map_or(0, |step| step * self.records_per_step + self.records_in_use);
+        self.queued = 0;
+        let records = std::mem::take(&mut self.queued_records);
         self.download.request(&self.records, records * (1 + self.layout.terms));
         self.records.clear();
     }
@@ -182,5 +187,6 @@ fn add_up(records: &[ExactSum], layout: &RecordLayout) -> Vec<Measured> {
         };
         Measured { slot, body, load: layout.load((0..layout.terms).map(total)) }
     };
-    tagged.chunk_by(|a, b| a.0 == b.0).map(measured).collect()
+    let bodies = tagged.chunk_by(|a, b| a.0 == b.0).collect_vec();
+    bodies.into_par_iter().with_min_len(BODIES_A_THREAD).map(measured).collect()
 }

@@ -17,28 +17,55 @@ use crate::fields::Fields;
 use crate::gpu::Buffer;
 use crate::hydro::{Clock, MOST_QUEUED_STEPS, Moment, Phase};
 use crate::mesh::Mesh;
-use crate::problem::{CellFrame, Motion, Problem};
+use crate::problem::{Body, CellFrame, Motion, Problem};
 use crate::shape::PairList;
 use contacts::Contacts;
 use footprints::Footprints;
 use ghost_fill::GhostFill;
 use glam::IVec3;
 use loads::Loads;
+use rayon::prelude::*;
 use rigid::Rigid;
 use scenery::Scenery;
 use std::rc::Rc;
+
+/// Fewer bodies than this are not worth waking a thread for.
+const BODIES_A_THREAD: usize = 256;
 
 /// How many layers of ghosts the fill uses up, and how many the loads then need.
 pub fn reach(mesh: &Mesh) -> (IVec3, IVec3) {
     (ghost_fill::reach(mesh), loads::reach(mesh) + mesh.axes())
 }
 
+/// What the host must learn from the device at every step, before the next fill.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Coupling {
+    /// Nothing.
+    Fixed,
+    /// The step's length. Loads wait on the device.
+    Prescribed,
+    /// Its length and its loads.
+    Free,
+}
+
+impl Coupling {
+    fn of(body: &Body) -> Self {
+        match body.motion {
+            Motion::Fixed => Self::Fixed,
+            Motion::Prescribed { .. } => Self::Prescribed,
+            Motion::Free(_) => Self::Free,
+        }
+    }
+}
+
 pub struct Bodies {
     problem: Rc<Problem>,
     frame: CellFrame,
+    pub coupling: Coupling,
+    /// The bodies after the last step whose loads are known.
     rigids: Vec<Rigid>,
-    /// The host must then learn each step's length and loads before the next fill.
-    pub any_moves: bool,
+    /// Prescribed bodies run ahead of their loads. The others never do.
+    ahead: Option<Vec<Rigid>>,
     pairs: PairList,
     contacts: Option<Contacts>,
     scenery: Scenery,
@@ -55,7 +82,7 @@ impl Bodies {
             tile.solid_fraction = Some(Buffer::new(&fields.gpu, tile.stored.count())?);
         }
         let frame = CellFrame::of(&problem.mesh);
-        let any_moves = problem.bodies.iter().any(|body| !matches!(body.motion, Motion::Fixed));
+        let coupling = problem.bodies.iter().map(Coupling::of).max().unwrap_or(Coupling::Fixed);
         let rigids: Vec<_> =
             problem.bodies.iter().map(|body| Rigid::new(body.clone(), &frame)).collect();
         let scenery = Scenery::new(fields, &problem.bodies, &frame)?;
@@ -64,12 +91,13 @@ impl Bodies {
             contacts: Contacts::new(&problem, &frame),
             footprints: Footprints::new(fields)?,
             fill: GhostFill::new(fields, scenery.shader.clone())?,
-            loads: Loads::new(fields, scenery.shader.clone(), rigids.len(), any_moves)?,
+            loads: Loads::new(fields, scenery.shader.clone(), rigids.len(), coupling)?,
+            ahead: (coupling == Coupling::Prescribed).then(|| rigids.clone()),
             reports: Vec::new(),
             problem,
             frame,
             rigids,
-            any_moves,
+            coupling,
             scenery,
         };
         bodies.place(fields)?;
@@ -78,69 +106,104 @@ impl Bodies {
 
     /// Tells the device where the bodies are.
     fn place(&mut self, fields: &Fields) -> Result<()> {
-        self.pairs.update(
-            self.rigids.iter().map(|rigid| footprints::affected(rigid.bounds, &self.frame)),
-        );
-        let records = self.footprints.update(fields, &self.rigids, &self.frame)?;
+        let rigids = self.ahead.as_ref().unwrap_or(&self.rigids);
+        list_pairs(&mut self.pairs, rigids, &self.frame);
+        let records = self.footprints.update(fields, rigids, &self.frame)?;
         self.loads.expect_records(records.iter().flatten().count());
-        self.scenery.update(fields, &self.rigids, &self.pairs, &records, &self.frame)
+        self.scenery.update(fields, rigids, &self.pairs, &records, &self.frame)
     }
 
     pub fn fill(&self, fields: &Fields, clock: &Clock) {
         self.fill.fill(fields, clock, &self.scenery, &self.footprints);
     }
 
-    /// No surface may move more than half a cell in a step.
+    /// No surface in the domain may move more than half a cell in a step.
     pub fn longest_step(&self) -> f64 {
-        let near = self.rigids.iter().filter(|rigid| {
-            self.any_moves && self.frame.domain_round(rigid.bounds).touches(rigid.bounds.grow(1.0))
-        });
+        let rigids = self
+            .ahead
+            .as_ref()
+            .unwrap_or(&self.rigids)
+            .iter()
+            .filter(|_| self.coupling != Coupling::Fixed);
+        let near = rigids
+            .filter(|rigid| self.frame.domain_round(rigid.bounds).touches(rigid.bounds.grow(1.0)));
         0.5 * self.problem.mesh.least_width() / near.map(Rigid::surface_speed).fold(0.0, f64::max)
     }
 
-    /// How many steps' loads can wait on the device.
+    /// How many steps can be queued before [`Self::catch_up`].
     pub fn most_queued_steps(&self) -> usize {
-        if self.any_moves { MOST_QUEUED_STEPS } else { self.loads.most_queued_steps }
+        if self.coupling == Coupling::Free {
+            MOST_QUEUED_STEPS
+        } else {
+            self.loads.most_queued_steps
+        }
     }
 
     /// Queues the loads of the step that is starting.
     pub fn measure_loads(&mut self, fields: &Fields, clock: &Clock) {
         self.loads.measure(fields, clock, &self.scenery, &self.footprints);
+        if self.coupling == Coupling::Free {
+            self.loads.request();
+        }
     }
 
-    pub fn request_loads(&mut self) {
-        self.loads.request();
-    }
-
-    /// Applies the loads requested. `ticks` are the clock's readings for their steps.
-    pub fn settle(
+    /// Moves the bodies through the step that `tick` started, if it started one.
+    pub fn advance(
         &mut self,
-        ticks: &[Moment],
+        tick: &Moment,
         fields: &Fields,
         clock: &Clock,
         comm: &Comm,
     ) -> Result<()> {
+        if self.coupling == Coupling::Free {
+            self.apply_loads(std::slice::from_ref(tick), comm)?;
+        }
+        if tick.phase != Phase::Stepping {
+            return Ok(());
+        }
+        self.ahead
+            .iter_mut()
+            .flatten()
+            .try_for_each(|rigid| rigid.advance(None, tick, &self.frame))?;
+        self.fill.forget(fields, clock, &self.scenery, &self.footprints);
+        self.place(fields)
+    }
+
+    /// Asks for the loads that have waited on the device.
+    pub fn request_backlog(&mut self) {
+        if self.coupling != Coupling::Free {
+            self.loads.request();
+        }
+    }
+
+    /// Returns, for each step that `ticks` started, the states that are due in the tables.
+    pub fn catch_up(&mut self, ticks: &[Moment], comm: &Comm) -> Result<Vec<Vec<BodyState>>> {
+        if self.coupling != Coupling::Free {
+            self.apply_loads(ticks, comm)?;
+        }
+        Ok(std::mem::take(&mut self.reports))
+    }
+
+    fn apply_loads(&mut self, ticks: &[Moment], comm: &Comm) -> Result<()> {
         let measured = self.loads.receive(comm)?;
-        let mut measured = measured.iter().peekable();
         for (slot, tick) in
             ticks.iter().enumerate().take_while(|(_, tick)| tick.phase == Phase::Stepping)
         {
-            for (index, rigid) in self.rigids.iter_mut().enumerate() {
-                let load =
-                    measured.next_if(|measured| (measured.slot, measured.body) == (slot, index));
-                rigid.advance(load.map(|measured| &measured.load), tick, &self.frame)?;
-            }
-            if self.any_moves {
-                if let Some(contacts) = &self.contacts {
-                    self.pairs.update(
-                        self.rigids
-                            .iter()
-                            .map(|rigid| footprints::affected(rigid.bounds, &self.frame)),
-                    );
-                    contacts.resolve(&mut self.rigids, &self.pairs, &self.frame);
-                }
-                self.fill.forget(fields, clock, &self.scenery, &self.footprints);
-                self.place(fields)?;
+            let advance = |(index, rigid): (usize, &mut Rigid)| {
+                let place = measured.binary_search_by_key(&(slot, index), |measured| {
+                    (measured.slot, measured.body)
+                });
+                rigid
+                    .advance(place.ok().map(|place| &measured[place].load), tick, &self.frame)
+                    .err()
+            };
+            let rigids = self.rigids.par_iter_mut().enumerate().with_min_len(BODIES_A_THREAD);
+            rigids.find_map_first(advance).map_or(Ok(()), Err)?;
+            if let Some(contacts) =
+                self.contacts.as_ref().filter(|_| self.coupling == Coupling::Free)
+            {
+                list_pairs(&mut self.pairs, &self.rigids, &self.frame);
+                contacts.resolve(&mut self.rigids, &self.pairs, &self.frame);
             }
             self.reports.push(
                 self.states(|is_in_cloud| self.problem.output.has_body_row(is_in_cloud, tick.step)),
@@ -149,14 +212,14 @@ impl Bodies {
         Ok(())
     }
 
-    pub fn take_reports(&mut self) -> Vec<Vec<BodyState>> {
-        std::mem::take(&mut self.reports)
-    }
-
     /// The state of the single bodies, of the clouds' members, or of both.
     pub fn states(&self, is_wanted: impl Fn(bool) -> bool) -> Vec<BodyState> {
         let wanted =
             self.rigids.iter().enumerate().filter(|(_, rigid)| is_wanted(rigid.body.is_in_cloud));
         wanted.map(|(index, rigid)| rigid.state(index, &self.frame)).collect()
     }
+}
+
+fn list_pairs(pairs: &mut PairList, rigids: &[Rigid], frame: &CellFrame) {
+    pairs.update(rigids.iter().map(|rigid| footprints::affected(rigid.bounds, frame)));
 }

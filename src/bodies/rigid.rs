@@ -27,6 +27,7 @@ pub struct BodyState {
     pub impulse: [f64; 3],
 }
 
+#[derive(Clone)]
 pub struct Rigid {
     pub body: Body,
     pub now: Kinematics,

@@ -1,6 +1,6 @@
 //! The bodies as the device knows them: shapes, which never change, and poses.
 
-use super::rigid::Rigid;
+use super::{footprints, rigid::Rigid};
 use crate::error::{Error, Result};
 use crate::fields::Fields;
 use crate::gpu::{Binding, Buffer, Shader, StreamedBuffer, wgsl};
@@ -9,7 +9,7 @@ use crate::shape::{DistanceGrid, Form, PairList, Profile, Shape};
 use bytemuck::{Pod, Zeroable};
 use glam::{DQuat, DVec2, DVec3, IVec3};
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The ends of a body that spans a periodic axis are kept this many cells beyond the period.
 const CLEAR_OF_ENDS: f64 = 3.0;
@@ -125,13 +125,13 @@ impl Scenery {
         let (mut tables, mut known, mut device_bodies) =
             (ShapeTables::default(), HashMap::new(), Vec::new());
         for body in bodies {
-            let shape = match known.get(&Rc::as_ptr(&body.shape)) {
+            let shape = match known.get(&Arc::as_ptr(&body.shape)) {
                 Some(&shape) => shape,
                 None => tables
                     .add(&body.shape, gpu.adapter().info.largest_binding)
                     .map_err(|cause| Error::input(format!("`{}`: {cause}", body.name)))?,
             };
-            known.insert(Rc::as_ptr(&body.shape), shape);
+            known.insert(Arc::as_ptr(&body.shape), shape);
             device_bodies.push(DeviceBody {
                 reference_pressure: body.reference_pressure / fields.units.pressure(),
                 shape,
@@ -172,10 +172,19 @@ impl Scenery {
         records: &[Option<usize>],
         frame: &CellFrame,
     ) -> Result<()> {
+        let affected: Vec<_> =
+            rigids.iter().map(|rigid| footprints::affected(rigid.bounds, frame)).collect();
         let mut neighbours = Vec::new();
         let pose = |(index, rigid): (usize, &Rigid)| {
             let first = neighbours.len() as i32;
-            neighbours.extend(pairs.near(index).iter().map(|&other| other as i32));
+            let own = affected[index];
+            let is_near = |&&other: &&usize| {
+                own.touches(
+                    affected[other]
+                        .shift(frame.periods_in(own.center() - affected[other].center())),
+                )
+            };
+            neighbours.extend(pairs.near(index).iter().filter(is_near).map(|&other| other as i32));
             DevicePose {
                 rotation: rigid.now.rotation,
                 position: frame.to_cells(rigid.now.position),

@@ -1,13 +1,19 @@
 //! The command line: a file for each subcommand.
 
+mod bench;
 mod progress;
 mod run;
 
 use crate::comm::Comm;
-use crate::error::{Exit, Result};
+use crate::deck::DeckText;
+use crate::error::{Error, Exit, Result};
+use crate::problem::Problem;
 use clap::{Parser, Subcommand};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
+use std::rc::Rc;
 
 /// CloverLeaf's hydrodynamics with immersed rigid bodies, on GPUs, over MPI.
 #[derive(Parser)]
@@ -21,12 +27,15 @@ struct Arguments {
 enum Command {
     /// Run a deck, alone or under mpirun or srun
     Run(run::Arguments),
+    /// Time every way of exchanging halos, on the ranks of this job
+    Bench(bench::Arguments),
 }
 
 /// The whole program.
 pub fn main() -> ExitCode {
     let exit = match Arguments::parse().command {
         Command::Run(arguments) => in_job(arguments.mpi, |comm| run::run(&arguments, comm)),
+        Command::Bench(arguments) => in_job(true, |comm| bench::run(&arguments, comm)),
     };
     ExitCode::from(exit as u8)
 }
@@ -45,6 +54,18 @@ fn in_job(force_mpi: bool, command: impl FnOnce(&Comm) -> Result<()>) -> Exit {
         complain(&format!("error: {error}"));
     }
     error.exit
+}
+
+/// Each rank reads the deck for itself, so check that all found the same one.
+fn load_problem(deck: &Path, settings: &[String], comm: &Comm) -> Result<Rc<Problem>> {
+    let problem = comm.agree(DeckText::find(deck).and_then(|deck| deck.to_problem(settings)))?;
+    let digests = comm.gather(
+        &BuildHasherDefault::<DefaultHasher>::new().hash_one((&problem.deck, &problem.inputs)),
+    )?;
+    match digests.iter().position(|digest| *digest != digests[0]) {
+        Some(rank) => Err(Error::input(format!("ranks 0 and {rank} read different decks or input files; check that all nodes see the same ones")).on_all_ranks()),
+        None => Ok(Rc::new(problem)),
+    }
 }
 
 // A closed pipe must not end a run, so these two ignore it.

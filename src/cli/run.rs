@@ -2,13 +2,11 @@
 
 use super::progress::Progress;
 use crate::comm::Comm;
-use crate::deck::DeckText;
 use crate::driver::{self, RunOptions};
 use crate::error::{Error, Exit, Result};
 use crate::output::{Destination, RunReport};
 use itertools::Itertools;
 use std::path::PathBuf;
-use std::rc::Rc;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -38,9 +36,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, comm: &Comm) -> Result<()> {
-    let problem =
-        DeckText::find(&arguments.deck).and_then(|deck| deck.to_problem(&arguments.settings));
-    let problem = Rc::new(comm.agree(problem)?);
+    let problem = super::load_problem(&arguments.deck, &arguments.settings, comm)?;
+    let needs_mpi = problem.parallel.halo.self_via_mpi && comm.world().is_none();
+    let comm = &if needs_mpi { Comm::join(true)? } else { comm.clone() };
     let options = RunOptions {
         destination: Destination {
             folder: arguments.output.clone(),

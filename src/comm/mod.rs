@@ -2,8 +2,10 @@
 
 mod launcher;
 mod messages;
+mod neighbourhood;
 
-pub use messages::Message;
+pub use messages::{Message, Postman};
+pub use neighbourhood::has_persistent_collectives;
 
 use crate::error::{Context, Error, Exit, Result};
 use bytemuck::Pod;
@@ -24,11 +26,13 @@ pub struct Comm {
     /// This rank's place among those that share its node, and their number.
     pub node_rank: usize,
     pub node_size: usize,
+    /// The lowest rank on this node.
+    pub node: usize,
 }
 
 impl Comm {
     pub fn alone() -> Self {
-        Self { universe: None, rank: 0, size: 1, node_rank: 0, node_size: 1 }
+        Self { universe: None, rank: 0, size: 1, node_rank: 0, node_size: 1, node: 0 }
     }
 
     /// Joins the job that a launcher started. With `force`, MPI starts even without one.
@@ -43,11 +47,14 @@ impl Comm {
         launcher::check_size(world.size() as usize)?;
         abort_on_panic();
         let node = world.split_shared(world.rank());
+        let mut lowest = 0;
+        node.all_reduce_into(&world.rank(), &mut lowest, SystemOperation::min());
         Ok(Self {
             rank: world.rank() as usize,
             size: world.size() as usize,
             node_rank: node.rank() as usize,
             node_size: node.size() as usize,
+            node: lowest as usize,
             universe: Some(Rc::new(universe)),
         })
     }
@@ -68,7 +75,8 @@ impl Comm {
         }
     }
 
-    fn others(&self) -> Option<SimpleCommunicator> {
+    /// The same, if there are other ranks.
+    pub fn others(&self) -> Option<SimpleCommunicator> {
         self.world().filter(|_| self.size > 1)
     }
 

@@ -9,7 +9,18 @@ macro_rules! examples {
         &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/decks/", $name, ".toml")))),+]
     };
 }
-const EXAMPLES: &[(&str, &str)] = examples!("sod", "cylinder", "lift_off");
+const EXAMPLES: &[(&str, &str)] = examples!(
+    "sod",
+    "cylinder",
+    "lift_off",
+    "vortices",
+    "bow_shock",
+    "diamond",
+    "pitching_plate",
+    "particle_cloud",
+    "blast",
+    "tumbling"
+);
 
 /// CloverLeaf's one problem: dense, hot gas in a corner of a box of thin, cool gas.
 #[derive(Clone)]

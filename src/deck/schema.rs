@@ -1,6 +1,7 @@
 //! A deck as it is written: every key, before any is checked against another.
 
 use super::value::{NameOr, Real, Tensor};
+use crate::problem::{MessageScheme, Route, Staging};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -218,6 +219,15 @@ tables! {
         pub ranks: Option<Vec<i64>>,
         /// Tiles on each axis of a rank's chunk. Default: as few as fit the adapter.
         pub tiles: Option<Vec<i64>>,
+        pub halo: Option<MessageScheme>,
+        pub staging: Option<Staging>,
+        pub route: Option<Route>,
+        /// Compute the inside of a chunk while its rim's messages travel.
+        pub overlap: Option<bool>,
+        /// Steps between exchanges, with a halo that many times as deep.
+        pub exchange_every: Option<u64>,
+        /// Send a rank's periodic halos to itself through MPI, to measure their cost on one GPU.
+        pub self_via_mpi: Option<bool>,
     }
 
     /// Final values that the run must reach.

@@ -12,6 +12,9 @@ const LONGEST_TILE: i32 = 1 << 17;
 /// Each pair of neighbouring tiles costs launches and tables, so many more would never finish.
 const MOST_TILES_A_RANK: usize = 4096;
 
+/// A halo much deeper than a periodic mesh has a box for each image of it.
+const MOST_IMAGES: f64 = 1e5;
+
 pub struct Layout {
     pub decomposition: Decomposition,
     /// The layers of ghosts that one step uses up, and those of them that the bodies' fill does.
@@ -29,7 +32,15 @@ impl Layout {
             bodies::reach(&problem.mesh)
         };
         let reach = fill_reach + hydro::reach(problem).max(load_reach);
-        let halo = reach;
+        let halo = reach * problem.parallel.exchange_every as i32;
+        let images =
+            IVec3::select(problem.mesh.periodic, 2 * halo / problem.mesh.cells + 1, IVec3::ONE);
+        if images.as_dvec3().element_product() > MOST_IMAGES {
+            return Err(Error::input(format!(
+                "parallel.exchange_every: a halo {} deep wraps round this mesh too often",
+                halo.max_element()
+            )));
+        }
         let fits = |cells: IVec3| {
             let values = hydro::largest_buffer(problem, IndexBox::new(-halo, cells + halo));
             cells.max_element() <= LONGEST_TILE
@@ -57,7 +68,7 @@ impl Layout {
             ),
             (None, ..) => format!(
                 "the problem does not fit the device: a rank's part needs more than {MOST_TILES_A_RANK} buffers of {limit}; \
-                 use fewer mesh.cells, or more ranks with a device each"
+                 use fewer mesh.cells, more ranks with a device each, or a smaller parallel.exchange_every"
             ),
         };
         Err(Error::input(refusal))

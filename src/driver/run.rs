@@ -34,6 +34,7 @@ pub fn run(
     let started = Instant::now();
     comm.on_root(|| options.destination.check(&problem))?;
     let gpu = comm.agree(Gpu::open(options.device.adapter_for(comm)?))?;
+    gpu.adapter().crowding.iter().for_each(|warning| observer.warn(warning));
     let mut simulation = Simulation::new(problem.clone(), comm, &gpu)?;
     let mut timers = comm.agree(options.profile.then(|| DeviceTimers::start(&gpu)).transpose())?;
     let job = Job::new(&simulation.fields, comm)?;
@@ -69,14 +70,16 @@ pub fn run(
         timers.iter_mut().try_for_each(DeviceTimers::collect)?;
     }
 
-    if let Some(step) = simulation.first_cold_step {
+    if let Some(step) = comm.gather(&simulation.first_cold_step)?.into_iter().flatten().min() {
         observer.warn(&format!("step {step} left a cell with a negative energy; the run went on, as CloverLeaf's would (legacy.negative_energy)"));
     }
     let health = simulation.check_health();
     let status = if health.is_ok() { RunStatus::Finished } else { RunStatus::Failed };
     let last = (simulation.now, simulation.summary()?, simulation.state_hash()?);
     let mut report = RunReport::new(&problem, status, last, job, setup_time, loop_time);
-    report.profile = timers.map(|timers| Profile::gather(&timers.tallies, comm)).transpose()?;
+    report.profile = timers
+        .map(|timers| Profile::gather(&timers.tallies, &simulation.exchange.traffic, comm))
+        .transpose()?;
     recorder.finish(&report, simulation.now, simulation.body_states())?;
     health.map(|()| report)
 }

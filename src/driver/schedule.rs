@@ -34,7 +34,10 @@ impl<'a> Schedule<'a> {
             output.snapshot_every.map(|every| every - now.step % every),
             Some(until_then),
         ];
-        (limits.into_iter().flatten().fold(self.pace as u64, u64::min) as usize, land_at)
+        // Ranks meet after each batch, so end it where they exchange halos anyway.
+        let every = self.problem.parallel.exchange_every;
+        let pace = (self.pace as u64 / every).max(1) * every - now.step % every;
+        (limits.into_iter().flatten().fold(pace, u64::min) as usize, land_at)
     }
 
     pub fn note_speed(&mut self, steps: usize, took: Duration, comm: &Comm) {

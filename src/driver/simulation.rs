@@ -1,4 +1,4 @@
-//! One rank's part of a running problem, and the step that advances it.
+//! One rank's part of a running problem, advanced many steps at a time.
 
 use super::fault;
 use super::layout::Layout;
@@ -6,13 +6,12 @@ use crate::bodies::{Bodies, BodyState};
 use crate::comm::Comm;
 use crate::diagnostics::{StateHasher, Summarizer, Summary};
 use crate::error::Result;
-use crate::fields::{Fields, Part, Transfer};
+use crate::fields::{Fields, Transfer};
 use crate::gpu::Gpu;
-use crate::halo::{Exchange, Sides};
+use crate::halo::{Direction, Exchange, Sides};
 use crate::hydro::{Clock, Hydro, Moment, Phase, Viscosity};
 use crate::output::StepRecord;
-use crate::problem::{Problem, Units};
-use glam::IVec3;
+use crate::problem::{HaloOptions, Problem, Units};
 use std::rc::Rc;
 
 pub struct Simulation {
@@ -26,13 +25,14 @@ pub struct Simulation {
     pub fault: Option<Moment>,
     /// The first step that left an energy that is not positive, where that is tolerated.
     pub first_cold_step: Option<u64>,
-    clock: Clock,
-    hydro: Hydro,
-    viscosity: Viscosity,
-    exchange: Exchange,
-    sides: Sides,
-    bodies: Option<Bodies>,
-    fill_reach: IVec3,
+    pub exchange: Exchange,
+    pub(super) layout: Layout,
+    pub(super) overlaps: bool,
+    pub(super) clock: Clock,
+    pub(super) hydro: Hydro,
+    pub(super) viscosity: Viscosity,
+    pub(super) sides: Sides,
+    pub(super) bodies: Option<Bodies>,
     summarizer: Summarizer,
     hasher: StateHasher,
 }
@@ -41,43 +41,59 @@ impl Simulation {
     /// Allocates, compiles and paints, and makes the state ready for its first step.
     pub fn new(problem: Rc<Problem>, comm: &Comm, gpu: &Gpu) -> Result<Self> {
         let largest_binding = comm.least(gpu.adapter().info.largest_binding);
-        let layout = Layout::new(&problem, comm.size, largest_binding);
-        let mut simulation =
-            comm.agree(layout.and_then(|layout| Self::build(problem, comm, gpu, layout)))?;
-        comm.agree(simulation.paint())?;
-        simulation.prepare()?;
-        Ok(simulation)
-    }
-
-    fn build(problem: Rc<Problem>, comm: &Comm, gpu: &Gpu, layout: Layout) -> Result<Self> {
-        let mut fields = Fields::new(
+        let layout = comm.agree(Layout::new(&problem, comm.size, largest_binding))?;
+        let fields = Fields::new(
             gpu,
-            layout.decomposition,
+            layout.decomposition.clone(),
             comm.rank,
             layout.halo,
             Units::of(&problem),
             problem.gamma,
-        )?;
+        );
+        let fields = comm.agree(fields)?;
+        let exchange =
+            Exchange::new(&fields, Fields::state, Direction::Forward, problem.parallel.halo, comm)?;
+        let mut simulation = comm.agree(Self::build(problem, comm, layout, fields, exchange))?;
+        comm.agree(simulation.paint())?;
+        simulation.exchange_and_prepare()?;
+        Ok(simulation)
+    }
+
+    fn build(
+        problem: Rc<Problem>,
+        comm: &Comm,
+        layout: Layout,
+        mut fields: Fields,
+        exchange: Exchange,
+    ) -> Result<Self> {
         Ok(Self {
             bodies: (!problem.bodies.is_empty())
                 .then(|| Bodies::new(problem.clone(), &mut fields))
                 .transpose()?,
-            fill_reach: layout.fill_reach,
-            hydro: Hydro::new(&fields, &problem)?,
+            hydro: Hydro::new(&fields, &problem, layout.halo - layout.reach)?,
             viscosity: Viscosity::new(&fields, &problem)?,
             clock: Clock::new(&fields, &problem.timing, comm)?,
-            exchange: Exchange::new(&fields, comm)?,
             sides: Sides::new(&fields, &problem, layout.reach)?,
             summarizer: Summarizer::new(&fields, &problem)?,
             hasher: StateHasher::new(&fields)?,
             transfer: Transfer::new(&fields)?,
+            overlaps: problem.parallel.halo.overlap,
             now: Moment::default(),
             fault: None,
             first_cold_step: None,
             comm: comm.clone(),
             problem,
             fields,
+            layout,
+            exchange,
         })
+    }
+
+    pub fn set_halo_options(&mut self, options: HaloOptions) -> Result<()> {
+        self.exchange =
+            Exchange::new(&self.fields, Fields::state, Direction::Forward, options, &self.comm)?;
+        self.overlaps = options.overlap;
+        Ok(())
     }
 
     fn paint(&mut self) -> Result<()> {
@@ -94,57 +110,6 @@ impl Simulation {
                 )?;
             }
         }
-        Ok(())
-    }
-
-    /// Queues step number `step`, as the `slot`th of those that the host has not yet heard of.
-    fn step(&mut self, step: u64, slot: usize, land_at: f64) -> Result<()> {
-        self.clock.tick(
-            slot,
-            land_at,
-            self.bodies.as_ref().map_or(f64::INFINITY, Bodies::longest_step),
-        )?;
-        self.measure_loads(slot);
-        self.hydro.begin(&mut self.fields, &self.clock, step, IVec3::ZERO);
-        self.hydro.complete(&self.fields, &self.clock, step, IVec3::ZERO, Part::Whole);
-        self.move_bodies(slot)?;
-        self.prepare()
-    }
-
-    fn measure_loads(&mut self, slot: usize) {
-        let Some(bodies) = &mut self.bodies else { return };
-        bodies.measure_loads(&self.fields, &self.clock);
-        if bodies.any_moves {
-            self.clock.request_journal(slot + 1);
-            bodies.request_loads();
-            self.fields.gpu.submit();
-        }
-    }
-
-    /// The host moves the bodies while the device moves the gas.
-    fn move_bodies(&mut self, slot: usize) -> Result<()> {
-        let Some(bodies) = self.bodies.as_mut().filter(|bodies| bodies.any_moves) else {
-            return Ok(());
-        };
-        self.fields.gpu.submit();
-        let journal = self.clock.receive_journal()?;
-        bodies.settle(&journal[slot..], &self.fields, &self.clock, &self.comm)
-    }
-
-    /// Makes a new state ready for output and for the next step.
-    fn prepare(&mut self) -> Result<()> {
-        self.exchange.run(&self.fields)?;
-        self.sides.fill(&self.fields);
-        if let Some(bodies) = &self.bodies {
-            bodies.fill(&self.fields, &self.clock);
-            self.sides.fill(&self.fields);
-        }
-        self.viscosity.compute(
-            &self.fields,
-            &self.clock,
-            self.fields.halo - self.fill_reach,
-            |_| Part::Whole,
-        );
         Ok(())
     }
 
@@ -166,18 +131,16 @@ impl Simulation {
 
     /// Waits for the `queued` steps, and learns which of them were taken and what they found.
     fn catch_up(&mut self, queued: usize) -> Result<Vec<StepRecord>> {
-        let mut fixed_bodies = self.bodies.as_mut().filter(|bodies| !bodies.any_moves);
         self.clock.inspect(queued)?;
         self.clock.request_journal(queued + 1);
         self.summarizer.request();
-        fixed_bodies.iter_mut().for_each(|bodies| bodies.request_loads());
+        self.bodies.iter_mut().for_each(Bodies::request_backlog);
 
         let journal = self.clock.receive_journal()?;
         let mut summaries = self.summarizer.receive(&self.fields, &self.comm)?.into_iter();
-        fixed_bodies.map_or(Ok(()), |bodies| {
-            bodies.settle(&journal, &self.fields, &self.clock, &self.comm)
-        })?;
-        let mut body_states = self.bodies.iter_mut().flat_map(Bodies::take_reports);
+        let body_states =
+            self.bodies.as_mut().map(|bodies| bodies.catch_up(&journal, &self.comm)).transpose()?;
+        let mut body_states = body_states.into_iter().flatten();
 
         let taken = &journal[..journal.partition_point(|moment| moment.phase == Phase::Stepping)];
         self.hydro.take_back(&mut self.fields, queued - taken.len());

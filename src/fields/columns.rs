@@ -8,8 +8,9 @@ use glam::{IVec3, Vec3Swizzles};
 
 /// Long columns spread the cost of their first layers, which are computed but not stored.
 const ROWS: std::ops::RangeInclusive<i32> = 8..=64;
-/// Columns are shortened until a launch has about this many lanes, enough for a large GPU.
+/// Columns are shortened until a launch has about this many lanes, which keep a device busy.
 const LANES_TO_FILL_A_GPU: usize = 1 << 17;
+const LANES_TO_FILL_A_CPU: usize = 1 << 9;
 
 /// A workgroup, in local axes: lanes across x and z, and columns along y.
 #[derive(Clone, Copy)]
@@ -52,7 +53,7 @@ pub enum Part {
 pub struct ColumnKernel {
     kernel: Kernel,
     pub shape: ColumnShape,
-    rows: i32,
+    lanes_to_fill: usize,
 }
 
 impl ColumnKernel {
@@ -64,8 +65,9 @@ impl ColumnKernel {
             .constant("RIM_HIGH", shape.rim_high)
             .constant("SWAPPED", shape.swapped)
             .files(wgsl!["fields/columns", "fields/load"]);
-        let rows = crate::tune(&format!("ROWS_{name}"), crate::tune("ROWS", *ROWS.end()));
-        Ok(Self { kernel: Kernel::new(gpu, &shader, name)?, shape, rows })
+        let lanes_to_fill =
+            if gpu.adapter().info.is_software { LANES_TO_FILL_A_CPU } else { LANES_TO_FILL_A_GPU };
+        Ok(Self { kernel: Kernel::new(gpu, &shader, name)?, shape, lanes_to_fill })
     }
 
     pub fn launch(
@@ -80,10 +82,10 @@ impl ColumnKernel {
         let layers = divide_up(self.shape.swap(points.size()), self.shape.useful_lanes());
         let lane_rows =
             layers.as_usizevec3().element_product() * self.shape.lanes.element_product() as usize;
-        let longest = ((lane_rows / LANES_TO_FILL_A_GPU) as i32).clamp(*ROWS.start(), self.rows);
+        let longest = ((lane_rows / self.lanes_to_fill) as i32).clamp(*ROWS.start(), *ROWS.end());
         let groups = divide_up(layers, IVec3::new(1, longest, 1));
         let (core, does_core) = match part {
-            Part::Whole => (IndexBox::new(points.min, points.min), 0),
+            Part::Whole => (IndexBox::EMPTY, 0),
             Part::Rim(core) => (core, 0),
             Part::Core(core) => (core, 1),
         };

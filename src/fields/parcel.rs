@@ -17,6 +17,11 @@ impl Packer {
         Self::new(fields, "unpack")
     }
 
+    /// The same, adding to what the fields hold.
+    pub fn adding(fields: &Fields) -> Result<Self> {
+        Self::new(fields, "unpack_adding")
+    }
+
     fn new(fields: &Fields, name: &'static str) -> Result<Self> {
         PatchKernel::new(&fields.gpu, fields.shader().files(wgsl!["fields/parcel"]), name).map(Self)
     }

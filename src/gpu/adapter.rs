@@ -1,5 +1,6 @@
 //! Which adapter each rank takes.
 
+use super::allotment::{self, Allotment};
 use crate::comm::Comm;
 use crate::error::{Context, Error, Result};
 use itertools::Itertools;
@@ -11,10 +12,6 @@ const NEEDED_FEATURES: [(Features, &str); 4] = [
     (Features::SHADER_INT64_ATOMIC_ALL_OPS, "64-bit atomics"),
     (Features::IMMEDIATES, "push constants"),
 ];
-
-/// A scheduler or a user sets one of these when it gives a job GPUs.
-const ALLOTMENT_VARIABLES: [&str; 4] =
-    ["CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "SLURM_STEP_GPUS", "SLURM_JOB_GPUS"];
 
 /// What `--device` asks for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,13 +42,18 @@ pub struct Adapter {
     pub info: AdapterInfo,
     /// The most memory that this rank may take, if that is known before allocating.
     pub(super) memory_share: Option<u64>,
+    /// A warning that the job's ranks share GPUs badly.
+    pub crowding: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct AdapterInfo {
     pub name: String,
     pub driver: String,
     pub is_software: bool,
+    pub is_discrete: bool,
+    pub pci_address: String,
+    pub uuid: String,
     pub largest_binding: u64,
     pub largest_buffer: u64,
     pub workgroup_bytes: u32,
@@ -75,6 +77,9 @@ impl Adapter {
             NEEDED_FEATURES.iter().filter(|(needed, _)| !handle.features().contains(*needed));
         let info = AdapterInfo {
             name: about.name,
+            is_discrete: about.device_type == wgpu::DeviceType::DiscreteGpu,
+            uuid: allotment::nvidia_uuid(&about.device_pci_bus_id),
+            pci_address: about.device_pci_bus_id,
             driver: format!("{} {}", about.driver, about.driver_info),
             is_software: about.device_type == wgpu::DeviceType::Cpu,
             // Kernels index a binding with an i32.
@@ -83,11 +88,12 @@ impl Adapter {
             workgroup_bytes: limits.max_compute_workgroup_storage_size,
             lacks: missing.map(|(_, name)| *name).collect(),
         };
-        Self { handle, info, memory_share: None }
+        Self { handle, info, memory_share: None, crowding: None }
     }
 
     pub(super) fn request_device(&self) -> Result<(wgpu::Device, wgpu::Queue)> {
-        let optional = self.handle.features() & super::timers::FEATURES;
+        let optional =
+            self.handle.features() & (super::timers::FEATURES | Features::MAPPABLE_PRIMARY_BUFFERS);
         let request = self.handle.request_device(&wgpu::DeviceDescriptor {
             required_features: NEEDED_FEATURES.iter().fold(optional, |all, (one, _)| all | *one),
             required_limits: self.handle.limits(),
@@ -103,10 +109,15 @@ impl DeviceChoice {
     pub fn adapter_for(&self, comm: &Comm) -> Result<Adapter> {
         let mut adapters = Adapter::all();
         let infos = adapters.iter().map(|adapter| adapter.info.clone()).collect_vec();
-        let gpu_expected =
-            comm.any(was_allotted_a_gpu() || infos.iter().any(|info| !info.is_software));
-        let index = comm.agree(self.pick(&infos, gpu_expected, comm.node_rank))?;
+        let allotment = Allotment::from_environment();
+        let allowed = allotment.usable(&infos);
+        let gpu_expected = comm
+            .any(allotment.names_a_gpu() || allowed.iter().any(|&index| !infos[index].is_software));
+        let index = comm.agree(self.pick(&infos, &allowed, gpu_expected, comm.node_rank))?;
         let mut adapter = adapters.swap_remove(index);
+        let taken = infos[index].is_discrete.then(|| infos[index].pci_address.clone());
+        let present = infos.iter().filter(|info| info.is_discrete).count();
+        adapter.crowding = allotment::crowding(&comm.gather(&(comm.node, taken, present))?);
         // A software driver never refuses memory: the system kills the process instead.
         adapter.memory_share = host_memory()
             .filter(|_| adapter.info.is_software)
@@ -117,6 +128,7 @@ impl DeviceChoice {
     fn pick(
         &self,
         adapters: &[AdapterInfo],
+        allowed: &[usize],
         gpu_expected: bool,
         node_rank: usize,
     ) -> Result<usize> {
@@ -127,7 +139,11 @@ impl DeviceChoice {
             Self::Index(wanted) => index == *wanted,
             Self::NamePart(part) => adapters[index].name.to_lowercase().contains(part),
         };
-        let (usable, lacking): (Vec<_>, Vec<_>) = (0..adapters.len())
+        // Naming an adapter overrides the allotment.
+        let is_named = matches!(self, Self::Index(_) | Self::NamePart(_));
+        let candidates = if is_named { (0..adapters.len()).collect() } else { allowed.to_vec() };
+        let (usable, lacking): (Vec<_>, Vec<_>) = candidates
+            .into_iter()
             .filter(matches)
             .partition(|&index| adapters[index].lacks.is_empty());
         if !usable.is_empty() {
@@ -156,11 +172,6 @@ impl DeviceChoice {
     }
 }
 
-fn was_allotted_a_gpu() -> bool {
-    let names_a_gpu = |value: String| !["", "-1", "NoDevFiles"].contains(&value.as_str());
-    ALLOTMENT_VARIABLES.iter().any(|name| std::env::var(name).is_ok_and(names_a_gpu))
-}
-
 fn host_memory() -> Option<u64> {
     let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
@@ -174,38 +185,62 @@ mod tests {
     fn adapter(name: &str, lacks: &[&'static str]) -> AdapterInfo {
         AdapterInfo {
             name: name.to_owned(),
-            driver: String::new(),
             is_software: name == "llvmpipe",
-            largest_binding: 1 << 27,
-            largest_buffer: 1 << 30,
-            workgroup_bytes: 1 << 15,
             lacks: lacks.to_vec(),
+            ..AdapterInfo::default()
         }
     }
 
     #[test]
     fn ranks_of_a_node_share_out_its_gpus() {
         let node = [adapter("llvmpipe", &[]), adapter("Card A", &[]), adapter("Card B", &[])];
-        let taken = [0, 1, 2, 3].map(|rank| DeviceChoice::Auto.pick(&node, true, rank).unwrap());
+        let taken = [0, 1, 2, 3].map(|rank| {
+            DeviceChoice::Auto.pick(&node, &Allotment::default().usable(&node), true, rank).unwrap()
+        });
         assert_eq!(taken, [1, 2, 1, 2]);
-        assert_eq!(DeviceChoice::from("cpu").pick(&node, true, 1).unwrap(), 0);
-        assert_eq!(DeviceChoice::from("CARD b").pick(&node, true, 0).unwrap(), 2);
-        assert_eq!(DeviceChoice::from("1").pick(&node, true, 1).unwrap(), 1);
+        assert_eq!(
+            DeviceChoice::from("cpu")
+                .pick(&node, &Allotment::default().usable(&node), true, 1)
+                .unwrap(),
+            0
+        );
+        assert_eq!(
+            DeviceChoice::from("CARD b")
+                .pick(&node, &Allotment::default().usable(&node), true, 0)
+                .unwrap(),
+            2
+        );
+        assert_eq!(
+            DeviceChoice::from("1")
+                .pick(&node, &Allotment::default().usable(&node), true, 1)
+                .unwrap(),
+            1
+        );
     }
 
     #[test]
     fn a_gpu_without_f64_is_refused_and_not_replaced_by_the_cpu() {
         let node = [adapter("Laptop GPU", &["f64 arithmetic"]), adapter("llvmpipe", &[])];
-        let message = DeviceChoice::Auto.pick(&node, true, 0).unwrap_err().message;
+        let message = DeviceChoice::Auto
+            .pick(&node, &Allotment::default().usable(&node), true, 0)
+            .unwrap_err()
+            .message;
         assert!(message.starts_with("Laptop GPU lacks f64 arithmetic; choose"), "{message}");
     }
 
     #[test]
     fn software_is_automatic_only_in_a_job_without_gpus() {
         let node = [adapter("llvmpipe", &[])];
-        assert_eq!(DeviceChoice::Auto.pick(&node, false, 0).unwrap(), 0);
+        assert_eq!(
+            DeviceChoice::Auto.pick(&node, &Allotment::default().usable(&node), false, 0).unwrap(),
+            0
+        );
         assert!(
-            DeviceChoice::Auto.pick(&node, true, 0).unwrap_err().message.contains("--device cpu")
+            DeviceChoice::Auto
+                .pick(&node, &Allotment::default().usable(&node), true, 0)
+                .unwrap_err()
+                .message
+                .contains("--device cpu")
         );
     }
 }

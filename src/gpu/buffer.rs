@@ -83,8 +83,8 @@ impl Gpu {
         let total = self.allocated_bytes() + size;
         let too_much = |cause: String| {
             Error::input(format!(
-                "the problem does not fit {}: {cause}; use fewer mesh.cells, or more ranks with a \
-                 device each",
+                "the problem does not fit {}: {cause}; use fewer mesh.cells, more ranks with a \
+                 device each, or a smaller parallel.exchange_every",
                 adapter.info.name,
             ))
         };

@@ -1,6 +1,7 @@
 //! The device: its choice, typed buffers, and kernels assembled from WGSL files.
 
 mod adapter;
+mod allotment;
 mod buffer;
 mod kernel;
 mod shader;

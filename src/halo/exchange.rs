@@ -1,153 +1,181 @@
-//! Carries out the plan: packs on the device, sends one message to each peer, and unpacks.
+//! Carries out a plan, round by round, in two calls so that other work can go between them.
 
-use super::plan::{Parcel, Round};
-use crate::comm::{Comm, Message};
-use crate::error::{Error, Result};
-use crate::fields::{Fields, Packer, PatchList, PatchTable};
-use crate::gpu::{Buffer, Download, Upload};
+use super::mailbox::{Mailbox, Traffic};
+use super::manifest::{End, FieldSet, Manifest};
+use super::plan::{self, Direction, Parcel};
+use crate::comm::{Comm, Postman};
+use crate::error::Result;
+use crate::fields::{Fields, Packer};
+use crate::gpu::Buffer;
+use crate::mesh::IndexBox;
+use crate::problem::HaloOptions;
 use glam::IVec3;
-use itertools::Itertools;
-use std::ops::Range;
 
 pub struct Exchange {
-    comm: Comm,
+    /// The points of this rank's chunk that no message depends on, if there are any messages.
+    pub core: Option<IndexBox>,
+    pub traffic: Traffic,
     pack: Packer,
     unpack: Packer,
-    /// Parcels between this rank's own tiles never leave the device.
+    rounds: Vec<Round>,
+}
+
+struct Round {
+    /// Parcels between this rank's own tiles, which never leave the device.
     local: Vec<(Manifest, Buffer<f64>, Manifest)>,
-    sent: Manifest,
-    received: Manifest,
-    outbox: Buffer<f64>,
-    inbox: Buffer<f64>,
-    download: Download<f64>,
-    upload: Upload<f64>,
-    arrived: Vec<f64>,
+    remote: Option<(Mailbox, Postman)>,
 }
 
-/// Where parcels lie in a flat buffer, a peer's all together, and which boxes they hold.
-#[derive(Default)]
-struct Manifest {
-    items: Vec<Item>,
-    messages: Vec<Message>,
-    len: usize,
-}
-
-struct Item {
-    tile: usize,
-    table: PatchTable,
-    values: Range<usize>,
-}
-
-#[derive(Clone, Copy)]
-enum End {
-    Source,
-    Target,
-}
-
-impl Manifest {
-    fn new<'a>(
+impl Round {
+    /// Every rank must call this.
+    fn new(
         fields: &Fields,
-        parcels: impl IntoIterator<Item = &'a Parcel>,
-        end: End,
+        field_set: FieldSet,
+        parcels: Vec<Parcel>,
+        options: HaloOptions,
+        comm: &Comm,
     ) -> Result<Self> {
-        let decomposition = &fields.decomposition;
-        let own_and_other = |parcel: &Parcel| match end {
-            End::Source => (parcel.source, parcel.target),
-            End::Target => (parcel.target, parcel.source),
-        };
-        let peer_of = |parcel: &&Parcel| decomposition.rank_of(own_and_other(parcel).1);
-        let mut manifest = Self::default();
-        for (peer, parcels) in &parcels.into_iter().sorted_by_key(peer_of).chunk_by(peer_of) {
-            let start = manifest.len;
-            for parcel in parcels {
-                let boxes =
-                    parcel.boxes.iter().map(|&(sent, received)| [sent, received][end as usize]);
-                let list = PatchList::packed(boxes, fields.count());
-                let own = own_and_other(parcel).0;
-                manifest.items.push(Item {
-                    tile: decomposition.tiles_of(decomposition.rank_of(own)).index_of(own),
-                    table: PatchTable::new(&fields.gpu, &list)?,
-                    values: manifest.len..manifest.len + list.values(),
-                });
-                manifest.len += list.values().next_multiple_of(Buffer::<f64>::ALIGNMENT);
+        let is_own = |tile| fields.decomposition.rank_of(tile) == comm.rank;
+        let (mut local, mut remote) = (Vec::new(), Vec::new());
+        for parcel in parcels {
+            if !is_own(parcel.source) || !is_own(parcel.target) {
+                remote.push(parcel);
+            } else if options.self_via_mpi {
+                // Boxes between the chunk's own tiles may lie in its core, so they cannot go early.
+                let [direct, wrapping] = parcel.split_by_wrapping();
+                local.push(direct);
+                remote.push(wrapping);
+            } else {
+                local.push(parcel);
             }
-            manifest.messages.push(Message { peer, values: start..manifest.len });
         }
-        if i32::try_from(manifest.len).is_err() {
-            return Err(Error::input(
-                "a rank's halo has more values than MPI can count; use more ranks",
-            ));
+        [&mut local, &mut remote]
+            .into_iter()
+            .for_each(|parcels| parcels.retain(|parcel| !parcel.boxes.is_empty()));
+        let local = local.iter().map(|parcel| {
+            let source = Manifest::new(fields, field_set, [parcel], End::Source)?;
+            let flat = Buffer::new(&fields.gpu, source.len)?;
+            Ok((source, flat, Manifest::new(fields, field_set, [parcel], End::Target)?))
+        });
+        let local = comm.agree(local.collect())?;
+        if !comm.any(!remote.is_empty()) {
+            return Ok(Self { local, remote: None });
         }
-        Ok(manifest)
+        let mailbox = || {
+            let sent = Manifest::new(
+                fields,
+                field_set,
+                remote.iter().filter(|parcel| is_own(parcel.source)),
+                End::Source,
+            )?;
+            let received = Manifest::new(
+                fields,
+                field_set,
+                remote.iter().filter(|parcel| is_own(parcel.target)),
+                End::Target,
+            )?;
+            Mailbox::new(fields, sent, received, options.staging)
+        };
+        let mailbox = comm.agree(mailbox())?;
+        let postman = comm.agree(Postman::new(
+            comm,
+            options.scheme,
+            &mailbox.sent.messages,
+            &mailbox.received.messages,
+        ))?;
+        Ok(Self { local, remote: Some((mailbox, postman)) })
     }
 
-    fn copy(&self, packer: &Packer, fields: &Fields, flat: &Buffer<f64>) {
-        for item in &self.items {
-            let tile = &fields.tiles[item.tile];
-            packer.launch(
-                tile,
-                fields.state(tile),
-                &item.table,
-                flat.part_named(item.values.clone(), "parcel"),
-            );
+    fn copy_locally(&self, fields: &Fields, pack: &Packer, unpack: &Packer) {
+        for (source, flat, target) in &self.local {
+            source.copy(pack, fields, flat);
+            target.copy(unpack, fields, flat);
         }
     }
 }
 
 impl Exchange {
-    pub fn new(fields: &Fields, comm: &Comm) -> Result<Self> {
-        let (gpu, decomposition) = (&fields.gpu, &fields.decomposition);
-        let parcels =
-            Round { filled: IVec3::ZERO, fills: fields.halo }.parcels(decomposition, comm.rank);
-        let is_own = |tile| decomposition.rank_of(tile) == comm.rank;
-        let sent = Manifest::new(
-            fields,
-            parcels.iter().filter(|parcel| !is_own(parcel.target)),
-            End::Source,
-        )?;
-        let received = Manifest::new(
-            fields,
-            parcels.iter().filter(|parcel| !is_own(parcel.source)),
-            End::Target,
-        )?;
-        let local = parcels
-            .iter()
-            .filter(|parcel| is_own(parcel.source) && is_own(parcel.target))
-            .map(|parcel| {
-                let source = Manifest::new(fields, [parcel], End::Source)?;
-                let flat = Buffer::new(gpu, source.len)?;
-                Ok((source, flat, Manifest::new(fields, [parcel], End::Target)?))
-            });
+    /// Every rank must call this.
+    pub fn new(
+        fields: &Fields,
+        field_set: FieldSet,
+        direction: Direction,
+        options: HaloOptions,
+        comm: &Comm,
+    ) -> Result<Self> {
+        let plan =
+            plan::rounds(&fields.decomposition, comm.rank, fields.halo, options.route, direction);
+        let rounds = plan
+            .into_iter()
+            .map(|parcels| Round::new(fields, field_set, parcels, options, comm))
+            .collect::<Result<Vec<_>>>()?;
+        let unpack = if direction == Direction::Forward {
+            Packer::unpacking(fields)
+        } else {
+            Packer::adding(fields)
+        };
         Ok(Self {
-            comm: comm.clone(),
-            pack: Packer::packing(fields)?,
-            unpack: Packer::unpacking(fields)?,
-            local: local.collect::<Result<_>>()?,
-            outbox: Buffer::new(gpu, sent.len)?,
-            inbox: Buffer::new(gpu, received.len)?,
-            download: Download::new(gpu, sent.len)?,
-            upload: Upload::new(gpu, received.len)?,
-            arrived: vec![0.0; received.len],
-            sent,
-            received,
+            core: rounds
+                .iter()
+                .any(|round| round.remote.is_some())
+                .then(|| core(fields, comm.rank, options)),
+            traffic: Traffic::default(),
+            pack: comm.agree(Packer::packing(fields))?,
+            unpack: comm.agree(unpack)?,
+            rounds,
         })
     }
 
+    /// Packs the first messages. Only the points outside [`Self::core`] need to be up to date.
+    pub fn start(&mut self, fields: &Fields) {
+        let Some(first) = self.first_remote_round() else { return };
+        // These are made again once the core is done, but the messages carry parts of them.
+        self.rounds[..first]
+            .iter()
+            .for_each(|round| round.copy_locally(fields, &self.pack, &self.unpack));
+        self.rounds[first]
+            .remote
+            .iter_mut()
+            .for_each(|(mailbox, _)| mailbox.post(fields, &self.pack));
+        fields.gpu.submit();
+    }
+
+    /// Completes the exchange. The device goes on with the work queued since `start`.
+    pub fn finish(&mut self, fields: &Fields) -> Result<()> {
+        self.complete(fields, self.first_remote_round())
+    }
+
+    /// The whole exchange in one call.
     pub fn run(&mut self, fields: &Fields) -> Result<()> {
-        for (source, flat, target) in &self.local {
-            source.copy(&self.pack, fields, flat);
-            target.copy(&self.unpack, fields, flat);
+        self.complete(fields, None)
+    }
+
+    fn complete(&mut self, fields: &Fields, posted: Option<usize>) -> Result<()> {
+        for (index, round) in self.rounds.iter_mut().enumerate() {
+            if let Some((mailbox, _)) = round.remote.as_mut().filter(|_| posted != Some(index)) {
+                mailbox.post(fields, &self.pack);
+            }
+            round.copy_locally(fields, &self.pack, &self.unpack);
+            if let Some((mailbox, postman)) = &mut round.remote {
+                fields.gpu.submit();
+                mailbox.collect(fields, &self.unpack, postman, &mut self.traffic)?;
+            }
         }
-        if self.sent.messages.is_empty() {
-            return Ok(());
-        }
-        self.sent.copy(&self.pack, fields, &self.outbox);
-        self.download.request(&self.outbox, self.sent.len);
-        let (sends, receives) = (&self.sent.messages, &self.received.messages);
-        self.download
-            .receive(|packed| self.comm.exchange(sends, packed, receives, &mut self.arrived))?;
-        self.upload.send(&self.arrived, &self.inbox)?;
-        self.received.copy(&self.unpack, fields, &self.inbox);
         Ok(())
     }
+
+    fn first_remote_round(&self) -> Option<usize> {
+        self.rounds.iter().position(|round| round.remote.is_some())
+    }
+}
+
+fn core(fields: &Fields, rank: usize, options: HaloOptions) -> IndexBox {
+    let (mesh, chunk) = (fields.mesh(), fields.decomposition.chunk_of(rank));
+    let wraps_remotely = mesh.periodic
+        & (fields.decomposition.ranks.cmpgt(IVec3::ONE) | glam::BVec3::splat(options.self_via_mpi));
+    let rim = |has_neighbour: glam::BVec3| {
+        IVec3::select(has_neighbour | wraps_remotely, fields.halo, IVec3::ZERO)
+    };
+    mesh.points_of(chunk)
+        .extend(-rim(chunk.min.cmpgt(IVec3::ZERO)), -rim(chunk.max.cmplt(mesh.cells)))
 }

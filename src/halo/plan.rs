@@ -1,11 +1,13 @@
 //! Which boxes each tile sends to which: one rule for faces, edges, corners and periodic images.
 
 use crate::mesh::{Decomposition, IndexBox, TileId};
+use crate::problem::Route;
 use glam::IVec3;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
 /// All that one tile gives another in a round.
+#[derive(PartialEq)]
 pub struct Parcel {
     pub source: TileId,
     pub target: TileId,
@@ -13,18 +15,71 @@ pub struct Parcel {
     pub boxes: Vec<(IndexBox, IndexBox)>,
 }
 
+impl Parcel {
+    /// The boxes that stay where they are, and those that cross a periodic side.
+    pub fn split_by_wrapping(self) -> [Self; 2] {
+        let (direct, wrapping) =
+            self.boxes.into_iter().partition(|(sent, received)| sent == received);
+        [direct, wrapping].map(|boxes| Self { boxes, ..self })
+    }
+
+    /// The way back, a box at a time: boxes that are added to may overlap, and must take turns.
+    fn reversed(self) -> impl Iterator<Item = Self> {
+        let (source, target) = (self.target, self.source);
+        self.boxes.into_iter().map(move |(sent, received)| Self {
+            source,
+            target,
+            boxes: vec![(received, sent)],
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    /// Copies each point into its ghosts.
+    Forward,
+    /// Adds each ghost into its point: the transpose of the forward exchange.
+    Reverse,
+}
+
+/// For each round of an exchange, the parcels that leave or reach `rank`.
+pub fn rounds(
+    decomposition: &Decomposition,
+    rank: usize,
+    halo: IVec3,
+    route: Route,
+    direction: Direction,
+) -> Vec<Vec<Parcel>> {
+    let by_axis = |axis| Round {
+        filled: halo * IVec3::AXES[..axis].iter().sum::<IVec3>(),
+        fills: halo * IVec3::AXES[axis],
+    };
+    let rounds = match route {
+        Route::Direct => vec![Round { filled: IVec3::ZERO, fills: halo }],
+        Route::ByAxis => (0..decomposition.mesh.dim).map(by_axis).collect(),
+    };
+    let forward = rounds.into_iter().map(|round| round.parcels(decomposition, rank));
+    match direction {
+        Direction::Forward => forward.collect(),
+        Direction::Reverse => forward
+            .rev()
+            .map(|parcels| parcels.into_iter().flat_map(Parcel::reversed).collect())
+            .collect(),
+    }
+}
+
 /// A set of messages that can all travel at once.
 #[derive(Clone, Copy)]
-pub struct Round {
+struct Round {
     /// The ghost layers that earlier rounds have filled, which this one passes on.
-    pub filled: IVec3,
+    filled: IVec3,
     /// The layers that this one fills.
-    pub fills: IVec3,
+    fills: IVec3,
 }
 
 impl Round {
     /// The parcels that leave or reach a rank, in an order that all ranks agree on.
-    pub fn parcels(self, decomposition: &Decomposition, rank: usize) -> Vec<Parcel> {
+    fn parcels(self, decomposition: &Decomposition, rank: usize) -> Vec<Parcel> {
         let mut parcels = BTreeMap::new();
         for own in decomposition.tiles_of(rank).points() {
             for other in

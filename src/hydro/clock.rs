@@ -31,6 +31,9 @@ struct DeviceClock {
     phase: u32,
 }
 
+const STEPPING: u32 = 0;
+const ARRIVED: u32 = 1;
+const FAULT: u32 = 2;
 const COLD_CELL: u64 = 1;
 
 /// `Rates` of `rates.wgsl`.
@@ -96,6 +99,8 @@ pub struct Clock {
     rates_download: Download<Rates>,
     journal_download: Download<DeviceClock>,
     time_unit: f64,
+    /// With a fixed step, ranks need each other only to learn of a fault, which can wait.
+    is_fixed: bool,
     /// The points that `bad_cell` counts.
     indexed: IndexBox,
 }
@@ -130,6 +135,7 @@ impl Clock {
             rates_download: Download::new(gpu, 1)?,
             journal_download: Download::new(gpu, MOST_QUEUED_STEPS + 1)?,
             time_unit,
+            is_fixed: timing.fixed_dt.is_some(),
             indexed: mesh.domain().extend(IVec3::ZERO, IVec3::ONE),
         })
     }
@@ -146,7 +152,7 @@ impl Clock {
     /// the outcome in the journal's `slot`.
     pub fn tick(&mut self, slot: usize, land_at: f64, body_dt: f64) -> Result<()> {
         let mut rates = Rates::default();
-        if self.comm.size > 1 {
+        if self.comm.size > 1 && !self.is_fixed {
             rates = self.rates_download.fetch(&self.rates, 1)?[0];
             self.comm.maximize(&mut rates);
         }
@@ -169,15 +175,36 @@ impl Clock {
         self.journal_download.request(&self.journal, slots);
     }
 
+    /// The last entry of the journal requested, as this rank knows it.
+    pub fn receive_latest(&mut self) -> Result<Moment> {
+        let latest = self.journal_download.receive(|journal| journal[journal.len() - 1])?;
+        Ok(self.moment(&latest))
+    }
+
+    /// The journal requested. Every rank must call this, and all see the first fault of any.
     pub fn receive_journal(&mut self) -> Result<Vec<Moment>> {
-        let journal = self.journal_download.receive(<[_]>::to_vec)?;
+        let mut journal = self.journal_download.receive(<[_]>::to_vec)?;
+        if self.is_fixed {
+            let own =
+                journal.iter().position(|clock| clock.phase == FAULT).unwrap_or(journal.len());
+            let first = self.comm.least(own as u64) as usize;
+            if let Some(&entry) = journal.get(first) {
+                let bad_cell = self.comm.greatest(entry.bad_cell);
+                let entries = self.comm.concatenate(bytemuck::bytes_of(&entry).to_vec())?;
+                let mut entries = entries
+                    .chunks(size_of::<DeviceClock>())
+                    .map(bytemuck::pod_read_unaligned::<DeviceClock>);
+                journal[first..]
+                    .fill(entries.find(|entry| entry.bad_cell == bad_cell).unwrap_or(entry));
+            }
+        }
         Ok(journal.iter().map(|clock| self.moment(clock)).collect())
     }
 
     fn moment(&self, clock: &DeviceClock) -> Moment {
         let phase = match (clock.phase, clock.bad_cell) {
-            (0, _) => Phase::Stepping,
-            (1, _) => Phase::Arrived,
+            (STEPPING, _) => Phase::Stepping,
+            (ARRIVED, _) => Phase::Arrived,
             (_, 0 | COLD_CELL) => Phase::Collapsed(clock.min_dt * self.time_unit),
             (_, complement) => Phase::BadCell(self.indexed.point_at(!complement as usize)),
         };

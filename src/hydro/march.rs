@@ -20,8 +20,9 @@ struct Composition {
     later: &'static [usize],
     /// The mesh axis of its columns.
     along: usize,
-    /// Lanes along x and along the third axis: the fastest found on an H100.
-    lanes: [i32; 2],
+    /// Lanes along x and along the third axis: the fastest found on an H100, without the energy
+    /// fix and with it. It takes more registers.
+    lanes: [[i32; 2]; 2],
 }
 
 /// The kernels of a step that sweeps in order, and of one that sweeps in reverse.
@@ -32,7 +33,7 @@ const STEPS_2D: [&[Composition]; 2] = [
         sweeps: &[X, Y],
         later: &[],
         along: Y,
-        lanes: [64, 1],
+        lanes: [[128, 1], [64, 1]],
     }],
     &[Composition {
         name: "lagrange_y_x",
@@ -40,7 +41,7 @@ const STEPS_2D: [&[Composition]; 2] = [
         sweeps: &[Y, X],
         later: &[],
         along: Y,
-        lanes: [64, 1],
+        lanes: [[128, 1], [64, 1]],
     }],
 ];
 const STEPS_3D: [&[Composition]; 2] = [
@@ -51,7 +52,7 @@ const STEPS_3D: [&[Composition]; 2] = [
             sweeps: &[X],
             later: &[Y, Z],
             along: Z,
-            lanes: [32, 16],
+            lanes: [[32, 8], [32, 16]],
         },
         Composition {
             name: "sweep_y_z",
@@ -59,7 +60,7 @@ const STEPS_3D: [&[Composition]; 2] = [
             sweeps: &[Y, Z],
             later: &[],
             along: Z,
-            lanes: [32, 16],
+            lanes: [[16, 32], [32, 12]],
         },
     ],
     &[
@@ -69,7 +70,7 @@ const STEPS_3D: [&[Composition]; 2] = [
             sweeps: &[Z],
             later: &[Y, X],
             along: Z,
-            lanes: [32, 12],
+            lanes: [[32, 12], [32, 12]],
         },
         Composition {
             name: "sweep_y_x",
@@ -77,7 +78,7 @@ const STEPS_3D: [&[Composition]; 2] = [
             sweeps: &[Y, X],
             later: &[],
             along: Y,
-            lanes: [32, 4],
+            lanes: [[32, 4], [32, 12]],
         },
     ],
 ];
@@ -96,18 +97,20 @@ impl Composition {
 
     fn shape(&self, fields: &Fields, conserve_energy: bool) -> ColumnShape {
         let (low, high) = self.reach(fields.mesh().axes(), conserve_energy);
-        let key = self.name;
-        let lanes = ivec3(
-            crate::tune(&format!("LX_{key}"), self.lanes[0]),
-            1,
-            crate::tune(&format!("LZ_{key}"), self.lanes[1]),
-        );
+        let [across, aside] = match (fields.gpu.adapter().info.is_software, fields.mesh().dim) {
+            (false, _) => self.lanes[usize::from(conserve_energy)],
+            // A CPU pays for every idle lane, and the meshes that it runs are small.
+            (true, 2) => [64, 1],
+            (true, _) => [24, if self.starts_step || self.along == Z { 16 } else { 8 }],
+        };
+        let lanes = ivec3(across, 1, aside);
         let mut shape =
             ColumnShape { lanes, rim_low: low, rim_high: high, swapped: self.along == Z };
         (shape.rim_low, shape.rim_high) = (shape.swap(low), shape.swap(high));
-        // `lanes.wgsl` keeps two banks of a channel a field, and four rows of padding.
-        let room = fields.gpu.adapter().info.workgroup_bytes as i32 / size_of::<f64>() as i32 - 4;
-        shape.lanes.z = shape.lanes.z.min((room / shape.lanes.x - 4) / (2 * fields.count() as i32));
+        // `lanes.wgsl` keeps two banks, each with a channel for each field.
+        let row_bytes = shape.lanes.x * (2 * fields.count() * size_of::<f64>()) as i32;
+        shape.lanes.z =
+            shape.lanes.z.min(fields.gpu.adapter().info.workgroup_bytes as i32 / row_bytes);
         shape
     }
 

@@ -39,15 +39,15 @@ pub struct Hydro {
 }
 
 impl Hydro {
-    pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
+    /// Serves steps that update up to `depth` layers of ghosts.
+    pub fn new(fields: &Fields, problem: &Problem, depth: IVec3) -> Result<Self> {
         let shader = pointwise_formulas(fields, problem);
-        let spare = fields.halo - reach(problem);
         Ok(Self {
             march: March::new(fields, &shader, problem.scheme.conserve_energy)?,
             strips: problem
                 .scheme
                 .compat
-                .then(|| WallStrips::new(fields, &shader, spare))
+                .then(|| WallStrips::new(fields, &shader, depth))
                 .transpose()?,
         })
     }

@@ -27,11 +27,11 @@ impl Viscosity {
         let shader = fields
             .shader()
             // The kernel's reciprocal needs f32's range.
-            .constant("GRADIENT_FLOOR", (floor * floor).max(1e-36).min(1e36))
+            .constant("GRADIENT_FLOOR", floor.max(1e-18).powi(2).min(1e36))
             .constant("COMPRESSION_WEIGHTS", weights)
             .constant("TOLERATES_COLD", problem.scheme.tolerates_negative_energy)
             .files(wgsl!["hydro/clock", "hydro/face", "hydro/viscosity", "hydro/rates"]);
-        let shape = ColumnShape::independent(mesh.dim, crate::tune("LRATES", 128));
+        let shape = ColumnShape::independent(mesh.dim, 128);
         ColumnKernel::new(&fields.gpu, shader, "viscosity_and_rates", shape).map(Self)
     }
 

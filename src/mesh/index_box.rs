@@ -10,6 +10,8 @@ pub struct IndexBox {
 }
 
 impl IndexBox {
+    pub const EMPTY: Self = Self { min: IVec3::ZERO, max: IVec3::ZERO };
+
     pub fn new(min: IVec3, max: IVec3) -> Self {
         Self { min, max }
     }

@@ -19,7 +19,7 @@ pub struct GridFile<'a> {
 impl<'a> GridFile<'a> {
     pub fn create(path: &Path, mesh: &'a Mesh, comm: &Comm) -> hdf5::Result<Self> {
         let (mut options, mut transfer) = (File::with_options(), DatasetTransfer::build());
-        if let Some(world) = comm.world() {
+        if let Some(world) = comm.others() {
             options.with_fapl(|access| {
                 access
                     .mpio(world.as_raw(), None)

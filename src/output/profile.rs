@@ -3,6 +3,7 @@
 use crate::comm::Comm;
 use crate::error::Result;
 use crate::gpu::Tallies;
+use crate::halo::Traffic;
 use itertools::Itertools;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -12,6 +13,11 @@ pub struct Profile {
     format: u32,
     /// Seconds on the device's own timers, by kernel or copy.
     pub device: BTreeMap<String, Spread>,
+    /// Seconds on the host, by phase of the halo exchange.
+    pub host: BTreeMap<String, Spread>,
+    /// Sent through MPI, by all ranks together.
+    pub halo_bytes: u64,
+    pub halo_messages: u64,
 }
 
 /// A total over the run, on the rank with the least, on average, and on that with the most.
@@ -25,8 +31,14 @@ pub struct Spread {
 }
 
 impl Profile {
-    pub fn gather(device: &Tallies, comm: &Comm) -> Result<Self> {
-        Ok(Self { format: 1, device: spreads(&comm.gather(device)?) })
+    pub fn gather(device: &Tallies, traffic: &Traffic, comm: &Comm) -> Result<Self> {
+        Ok(Self {
+            format: 1,
+            device: spreads(&comm.gather(device)?),
+            host: spreads(&comm.gather(&traffic.phases)?),
+            halo_bytes: comm.gather(&traffic.bytes)?.into_iter().sum(),
+            halo_messages: comm.gather(&traffic.messages)?.into_iter().sum(),
+        })
     }
 }
 

@@ -42,7 +42,7 @@ pub fn write(
                 Some(&(tile, slab)) => {
                     (slab, read(quantity, problem, fields, transfer, tile, slab)?)
                 }
-                None => (IndexBox::new(IVec3::ZERO, IVec3::ZERO), Vec::new()),
+                None => (IndexBox::EMPTY, Vec::new()),
             };
             comm.agree(
                 file.write_box(&array, slab, components, &values).or_failure(&cannot_write),
@@ -76,9 +76,12 @@ fn read(
     let (count, units) = (slab.count(), fields.units);
     let mut state =
         || transfer.read(tile, fields.state(tile), slab, &units.of_fields(problem.mesh.dim));
+    let field = |state: Vec<f64>, index: usize| state[index * count..][..count].to_vec();
     Ok(match quantity {
-        Quantity::Density => state()?[..count].to_vec(),
-        Quantity::Energy => state()?[count..2 * count].to_vec(),
+        Quantity::Density => field(state()?, 0),
+        Quantity::Energy => field(state()?, 1),
+        Quantity::VelocityX => field(state()?, 2),
+        Quantity::VelocityY => field(state()?, 3),
         Quantity::Pressure => {
             let state = state()?;
             (0..count)

@@ -55,33 +55,17 @@ fn grid(problem: &Problem, file: &str, time: f64) -> String {
         dimensions(mesh, true),
         &"VXVYVZ"[..2 * mesh.dim],
         coordinates.format("\n    "),
-        problem.output.fields.iter().map(|&quantity| attributes(mesh, file, quantity)).format(""),
+        problem.output.fields.iter().map(|&quantity| attribute(mesh, file, quantity)).format(""),
     )
 }
 
-fn attributes(mesh: &Mesh, file: &str, quantity: Quantity) -> String {
+fn attribute(mesh: &Mesh, file: &str, quantity: Quantity) -> String {
     let (name, points) = (quantity.name(), dimensions(mesh, quantity.is_on_nodes()));
     let center = if quantity.is_on_nodes() { "Node" } else { "Cell" };
-    let attribute = |name: &str, kind: &str, data: &str| {
-        format!(
-            "  <Attribute Name=\"{name}\" AttributeType=\"{kind}\" Center=\"{center}\">\n    {data}\n  </Attribute>\n"
-        )
-    };
-    let dataset = format!("fields/{name}");
-    if quantity.components() == 1 {
-        return attribute(name, "Scalar", &data_item(&points, file, &dataset));
-    }
-    let vectors = data_item(&format!("{points} 3"), file, &dataset);
-    // VTK's older reader drops the vectors of a 2D mesh, so there the components are scalars too.
-    let component = |(axis, axis_name): (usize, &&str)| {
-        let selection = format!(
-            r#"<DataItem Dimensions="3 3" Format="XML">0 0 {axis} 1 1 1 {points} 1</DataItem>"#
-        );
-        let data = format!(
-            r#"<DataItem ItemType="HyperSlab" Dimensions="{points} 1">{selection}{vectors}</DataItem>"#
-        );
-        attribute(&format!("{name}_{axis_name}"), "Scalar", &data)
-    };
-    let components = AXIS_NAMES[..2].iter().enumerate().filter(|_| mesh.dim == 2).map(component);
-    attribute(name, "Vector", &vectors) + &components.collect::<String>()
+    let (kind, last_axis) =
+        if quantity.components() == 1 { ("Scalar", "") } else { ("Vector", " 3") };
+    format!(
+        "  <Attribute Name=\"{name}\" AttributeType=\"{kind}\" Center=\"{center}\">\n    {}\n  </Attribute>\n",
+        data_item(&(points + last_axis), file, &format!("fields/{name}")),
+    )
 }

@@ -4,13 +4,13 @@ use crate::formula::Formula;
 use crate::mesh::Mesh;
 use crate::shape::{Bounds, Placed, Shape};
 use glam::{DMat3, DQuat, DVec3};
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Body {
     pub name: String,
     pub is_in_cloud: bool,
-    pub shape: Rc<Shape>,
+    pub shape: Arc<Shape>,
     /// In the shape's own coordinates: the point that the deck places, and the pivot, which torque
     /// is taken about. They differ for a free body whose centre of mass is elsewhere.
     pub origin: DVec3,
@@ -34,8 +34,8 @@ pub enum Motion {
     Fixed,
     /// Formulas in t.
     Prescribed {
-        velocity: Rc<[Formula; 3]>,
-        spin: Rc<[Formula; 3]>,
+        velocity: Arc<[Formula; 3]>,
+        spin: Arc<[Formula; 3]>,
     },
     Free(Inertia),
 }
@@ -120,6 +120,9 @@ impl CellFrame {
 
     /// The whole periods that bring `offset` closest to zero, once subtracted.
     pub fn periods_in(self, offset: DVec3) -> DVec3 {
+        if self.period == DVec3::ZERO {
+            return DVec3::ZERO;
+        }
         DVec3::select(
             self.period.cmpgt(DVec3::ZERO),
             self.period * (offset / self.period).round(),

@@ -3,17 +3,19 @@
 mod body;
 mod expectation;
 mod initial;
+mod parallel;
 mod region;
 mod units;
 
 pub use body::{Body, CellFrame, Inertia, Kinematics, Motion, turn};
 pub use expectation::Expectation;
 pub use initial::{InitialState, State, Thermal};
+pub use parallel::{HaloOptions, MessageScheme, Parallel, Route, Staging};
 pub use region::{Painting, Region};
 pub use units::Units;
 
 use crate::mesh::Mesh;
-use glam::{DVec3, IVec3};
+use glam::DVec3;
 
 pub struct Problem {
     pub name: String,
@@ -149,17 +151,19 @@ pub enum Quantity {
     Viscosity,
     Velocity,
     GasFraction,
+    /// VTK's older reader drops the vectors of a 2D mesh, so there the components stand alone too.
+    VelocityX,
+    VelocityY,
 }
 
 impl Quantity {
-    pub const ALL: [Self; 6] = [
-        Self::Density,
-        Self::Energy,
-        Self::Pressure,
-        Self::Viscosity,
-        Self::Velocity,
-        Self::GasFraction,
-    ];
+    pub fn all(dim: usize, has_bodies: bool) -> Vec<Self> {
+        let mut all =
+            vec![Self::Density, Self::Energy, Self::Pressure, Self::Viscosity, Self::Velocity];
+        all.extend(has_bodies.then_some(Self::GasFraction));
+        all.extend([Self::VelocityX, Self::VelocityY].into_iter().filter(|_| dim == 2));
+        all
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -169,20 +173,17 @@ impl Quantity {
             Self::Viscosity => "viscosity",
             Self::Velocity => "velocity",
             Self::GasFraction => "gas_fraction",
+            Self::VelocityX => "velocity_x",
+            Self::VelocityY => "velocity_y",
         }
     }
 
     pub fn is_on_nodes(self) -> bool {
-        self == Self::Velocity
+        matches!(self, Self::Velocity | Self::VelocityX | Self::VelocityY)
     }
 
     /// Vectors have three, in 2D too.
     pub fn components(self) -> usize {
         if self == Self::Velocity { 3 } else { 1 }
     }
-}
-
-pub struct Parallel {
-    pub ranks: Option<IVec3>,
-    pub tiles: Option<IVec3>,
 }

@@ -90,8 +90,8 @@ impl Placed<'_> {
         }))
     }
 
-    /// This shape as small balls, against the other's distance. It serves shapes that are not
-    /// convex, and is exact for a ball.
+    /// This shape as small balls, against the other's distance. It serves shapes that are curved
+    /// or not convex, and is exact for a ball.
     fn points_in(&self, other: &Placed) -> impl Iterator<Item = Contact> {
         let ([low, high], radius) = self.shape.spine();
         let steps = low.distance(high).ceil().min(256.0) as u32;

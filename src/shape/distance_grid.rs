@@ -7,8 +7,10 @@ use rayon::prelude::*;
 
 /// The grid reaches this far beyond the shape.
 const MARGIN: f64 = 4.0;
-/// The intervals across a brick near the surface: half a cell each.
-const FINE_INTERVALS: i32 = 8;
+/// The intervals across a brick near the surface: a quarter of a cell each, since rounded edges
+/// matter on a small shape, or half a cell on one that has more than this many such bricks.
+const FINE_INTERVALS: [i32; 2] = [16, 8];
+const MOST_FINEST_BRICKS: usize = 400;
 /// Beyond this distance only the rough direction matters, so a brick there keeps just its corners.
 const FINE_BAND: f64 = 2.5;
 const MOST_BRICKS: f64 = (1 << 24) as f64;
@@ -43,15 +45,15 @@ impl DistanceGrid {
         };
         let lattice = |intervals: i32| IndexBox::new(IVec3::ZERO, intervals * axes + 1);
 
-        let intervals_of = |index| {
+        let is_near = |index| {
             let middle = distance(bricks.point_at(index), 0.5 * axes.as_dvec3());
-            if middle.abs() < FINE_BAND + 0.5 * Self::BRICK_WIDTH * axes.as_dvec3().length() {
-                FINE_INTERVALS
-            } else {
-                1
-            }
+            middle.abs() < FINE_BAND + 0.5 * Self::BRICK_WIDTH * axes.as_dvec3().length()
         };
-        let intervals: Vec<i32> = (0..bricks.count()).into_par_iter().map(intervals_of).collect();
+        let near: Vec<bool> = (0..bricks.count()).into_par_iter().map(is_near).collect();
+        let fine = FINE_INTERVALS
+            [usize::from(near.iter().filter(|&&is_near| is_near).count() > MOST_FINEST_BRICKS)];
+        let intervals: Vec<i32> =
+            near.into_iter().map(|is_near| if is_near { fine } else { 1 }).collect();
         let (mut words, mut length) = (Vec::new(), 2 * bricks.count());
         for &intervals in &intervals {
             words.extend([length as u32, intervals as u32]);

@@ -35,6 +35,7 @@ pub struct Shape {
     pub mass: UnitMass,
     /// Without one, the shape is a capsule.
     surface: Option<Surface>,
+    /// For contacts, if the shape is convex with few faces, whose edges may cross.
     convex: Option<SharedShape>,
 }
 
@@ -95,8 +96,9 @@ impl Shape {
         let half_length = length.map_or(2.0 * polygon.diagonal() + 16.0, |length| 0.5 * length);
         let surface = polygon.extrude(half_length)?;
         let solid = surface.mass();
-        let convex =
-            polygon.is_convex().then(|| SharedShape::convex_hull(surface.vertices())).flatten();
+        let convex = (polygon.is_convex() && polygon.corners().len() <= MOST_EXACT_CORNERS)
+            .then(|| SharedShape::convex_hull(surface.vertices()))
+            .flatten();
         let profile = match polygon.corners().len() {
             ..=MOST_EXACT_CORNERS => Profile::Polygon(polygon),
             _ => Profile::Sampled(
@@ -142,8 +144,7 @@ impl Shape {
         let (mut vertices, triangles) =
             Ball::new(1.0).to_trimesh(facets.min(256), facets.min(256) / 2);
         vertices.iter_mut().for_each(|vertex| *vertex *= radii);
-        let convex = SharedShape::convex_hull(&vertices);
-        Ok(Self { mass, convex, ..Self::solid(Surface::new(vertices, triangles)?) })
+        Ok(Self { mass, ..Self::solid(Surface::new(vertices, triangles)?) })
     }
 
     /// `scale` takes the file's lengths to cells.

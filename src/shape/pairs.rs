@@ -2,11 +2,12 @@
 
 use glam::DVec3;
 use itertools::Itertools;
+use rayon::prelude::*;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
 /// Pairs are listed for boxes this much larger, so that the list lasts for several steps.
-const SKIN: f64 = 1.0;
+const SKIN: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
@@ -110,7 +111,7 @@ impl PairList {
         if !still_holds {
             self.listed_for = boxes.map(|bounds| bounds.grow(SKIN)).collect();
             let crowd = Crowd::new(&self.listed_for, self.period);
-            self.near = self.listed_for.iter().map(|&bounds| crowd.touching(bounds)).collect();
+            self.near = self.listed_for.par_iter().map(|&bounds| crowd.touching(bounds)).collect();
         }
     }
 

@@ -98,7 +98,7 @@ fn wall_face_fluxes(invocation: Invocation) {
     let next = unit(axis);
     let cells = array(mirrored_gas(here - 2 * next), mirrored_gas(here - next), mirrored_gas(here), mirrored_gas(here + next));
     let masses = vec2(mass_before(sweeps_done(), here - next), mass_before(sweeps_done(), here));
-    let flux = face_flux(fetch(VOLUME_FLUXES + axis, here), cells, masses);
+    let flux = face_flux_among(fetch(VOLUME_FLUXES + axis, here), cells, masses);
     put(MASS_FLUX, here, flux.mass);
     put(ENERGY_FLUX, here, flux.energy);
 }
@@ -149,7 +149,7 @@ fn link_above(node: vec3<i32>, axis: i32) -> Link {
         mirrored_velocity(bank, node + 2 * next),
     );
     let masses = vec2(node_mass(node, next), node_mass(node + next, next));
-    return link_between(fetch(FLUX_SUM, node) + fetch(FLUX_SUM, node + next), nodes, masses);
+    return link_among(fetch(FLUX_SUM, node) + fetch(FLUX_SUM, node + next), nodes, masses);
 }
 
 @compute @workgroup_size(PATCH_LANES)

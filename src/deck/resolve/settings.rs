@@ -3,9 +3,10 @@
 use super::scope::{Checked, Entry, Scope, entry, given};
 use crate::deck::schema::{self, Deck, Snapshots};
 use crate::mesh::Mesh;
-use crate::problem::{Expectation, Output, Parallel, Quantity, Scheme, Timing};
+use crate::problem::{Expectation, HaloOptions, Output, Parallel, Quantity, Scheme, Timing};
 use glam::{BVec3, DVec3};
 
+const MOST_STEPS_AN_EXCHANGE: u64 = 64;
 const MOST_NAME_BYTES: usize = 200;
 /// Snapshots by time are refused past this many, which is surely a slip of the exponent.
 const MOST_SNAPSHOTS: f64 = 1e6;
@@ -118,16 +119,27 @@ pub fn output(scope: &Scope, deck: &Deck) -> Checked<Output> {
             || snapshot_every.is_some(),
         bodies_every: unless_zero(output.bodies_every.or(Some(1))),
         clouds_every: unless_zero(output.bodies_every.or(output.summary_every)),
-        fields: Quantity::ALL
-            .into_iter()
-            .filter(|&field| field != Quantity::GasFraction || deck.has_bodies())
-            .collect(),
+        fields: Quantity::all(scope.dim, deck.has_bodies()),
         clover_out: deck.legacy.as_ref().is_some_and(|legacy| legacy.report == Some(true)),
     })
 }
 
 pub fn parallel(scope: &Scope, parallel: &schema::Parallel) -> Checked<Parallel> {
+    let exchange_every = parallel.exchange_every.unwrap_or(1);
+    scope.at("exchange_every").require(
+        (1..=MOST_STEPS_AN_EXCHANGE).contains(&exchange_every),
+        format_args!("must be from 1 to {MOST_STEPS_AN_EXCHANGE}"),
+    )?;
+    let default = HaloOptions::default();
     Ok(Parallel {
+        exchange_every,
+        halo: HaloOptions {
+            scheme: parallel.halo.unwrap_or(default.scheme),
+            staging: parallel.staging.unwrap_or(default.staging),
+            route: parallel.route.unwrap_or(default.route),
+            overlap: parallel.overlap.unwrap_or(default.overlap),
+            self_via_mpi: parallel.self_via_mpi.unwrap_or(default.self_via_mpi),
+        },
         ranks: entry!(scope, parallel.ranks).optional(Entry::counts)?,
         tiles: entry!(scope, parallel.tiles).optional(Entry::counts)?,
     })

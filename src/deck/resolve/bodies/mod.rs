@@ -14,7 +14,7 @@ use crate::mesh::Mesh;
 use crate::problem::{Body, CellFrame};
 use placement::Scene;
 use std::collections::HashSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 const MOST_BODIES: usize = 110_000;
 /// The halo grows with this ratio of a cell's widths.
@@ -115,7 +115,7 @@ impl Reader<'_> {
         let warning = placement::check_thickness(&shape, &self.frame)
             .map_err(|cause| scope.fault(format!("`{name}` {cause}")))?;
         self.warnings.extend(warning.map(|warning| format!("`{name}` {warning}")));
-        motion::body(scope, body, Rc::new(shape), self.frame.unit, self.end)
+        motion::body(scope, body, Arc::new(shape), self.frame.unit, self.end)
             .map_err(|fault| fault.about(name))
     }
 

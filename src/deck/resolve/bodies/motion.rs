@@ -7,7 +7,7 @@ use crate::formula::Formula;
 use crate::problem::{Body, Inertia, Kinematics, Motion};
 use crate::shape::Shape;
 use glam::{DMat3, DQuat, DVec3};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A prescribed motion is tried at this many times before the run starts. It is a prime, so that
 /// none of them is a round number at which a law may have a removable gap.
@@ -17,7 +17,7 @@ const LAW_SAMPLES: u32 = 251;
 pub fn body(
     scope: &Scope,
     body: &schema::Body,
-    shape: Rc<Shape>,
+    shape: Arc<Shape>,
     cell: f64,
     end: f64,
 ) -> Checked<Body> {
@@ -68,7 +68,7 @@ pub fn body(
         motion: match kind {
             MotionKind::Fixed => Motion::Fixed,
             MotionKind::Prescribed => {
-                Motion::Prescribed { velocity: Rc::new(velocity), spin: Rc::new(spin) }
+                Motion::Prescribed { velocity: Arc::new(velocity), spin: Arc::new(spin) }
             }
             MotionKind::Free => Motion::Free(inertia(scope, body, &shape, cell)?),
         },

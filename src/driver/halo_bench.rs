@@ -1,0 +1,83 @@
+//! Times every halo option on the ranks of this job.
+
+use super::simulation::Simulation;
+use crate::comm::{self, Comm};
+use crate::error::Result;
+use crate::fields::Fields;
+use crate::gpu::Gpu;
+use crate::halo::{Direction, Exchange};
+use crate::problem::{HaloOptions, MessageScheme, Problem, Route, Staging};
+use itertools::iproduct;
+use std::rc::Rc;
+use std::time::Instant;
+
+/// Each time is the median of its repeats, on the slowest rank.
+#[derive(serde::Serialize)]
+pub struct HaloTiming {
+    #[serde(flatten)]
+    pub options: HaloOptions,
+    pub exchange_every: u64,
+    pub step_seconds: f64,
+    /// One exchange with nothing beside it, and one reverse exchange.
+    pub forward_seconds: f64,
+    pub reverse_seconds: f64,
+}
+
+/// Times `steps` steps of `problem` under each option but its depth of halo, `repeats` times.
+pub fn time_halo_options(
+    problem: Rc<Problem>,
+    comm: &Comm,
+    gpu: &Gpu,
+    steps: usize,
+    repeats: usize,
+) -> Result<Vec<HaloTiming>> {
+    let mut simulation = Simulation::new(problem.clone(), comm, gpu)?;
+    let schemes = [MessageScheme::P2p, MessageScheme::Neighbor, MessageScheme::Persistent];
+    let schemes = schemes.into_iter().filter(|&scheme| {
+        scheme != MessageScheme::Persistent || comm::has_persistent_collectives()
+    });
+    let median = |count: usize, work: &mut dyn FnMut() -> Result<()>| {
+        let mut seconds = Vec::new();
+        // The first time round makes bind groups and persistent requests, and is not counted.
+        for _ in 0..=repeats {
+            let started = Instant::now();
+            work().and_then(|()| gpu.finish())?;
+            seconds.push(
+                f64::from_bits(comm.greatest(started.elapsed().as_secs_f64().to_bits()))
+                    / count as f64,
+            );
+        }
+        seconds[1..].sort_by(f64::total_cmp);
+        Ok::<_, crate::error::Error>(seconds[1 + repeats / 2])
+    };
+
+    let mut timings = Vec::new();
+    for (scheme, staging, route) in
+        iproduct!(schemes, [Staging::Copy, Staging::Mapped], [Route::Direct, Route::ByAxis])
+    {
+        let options = HaloOptions { scheme, staging, route, ..problem.parallel.halo };
+        let fields = &simulation.fields;
+        // Between steps the spare copy is scratch, so the reverse exchange may spoil it.
+        let [forward_seconds, reverse_seconds] =
+            [Direction::Forward, Direction::Reverse].map(|direction| {
+                let mut exchange = Exchange::new(fields, Fields::spare, direction, options, comm)?;
+                median(steps, &mut || (0..steps).try_for_each(|_| exchange.run(fields)))
+            });
+        let (forward_seconds, reverse_seconds) = (forward_seconds?, reverse_seconds?);
+        for overlap in [true, false] {
+            let options = HaloOptions { overlap, ..options };
+            simulation.set_halo_options(options)?;
+            let step_seconds = median(steps, &mut || {
+                simulation.advance(steps, f64::INFINITY).and_then(|_| simulation.check_health())
+            })?;
+            timings.push(HaloTiming {
+                options,
+                exchange_every: problem.parallel.exchange_every,
+                step_seconds,
+                forward_seconds,
+                reverse_seconds,
+            });
+        }
+    }
+    Ok(timings)
+}

@@ -1,0 +1,100 @@
+//! A round's messages, on their way from the device through host memory and MPI, and back.
+
+use super::manifest::Manifest;
+use crate::comm::{Message, Postman};
+use crate::error::Result;
+use crate::fields::{Fields, Packer};
+use crate::gpu::{Buffer, Download, Tallies, Upload};
+use crate::problem::Staging;
+use std::time::Instant;
+
+/// What a rank's exchanges have cost on the host.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+pub struct Traffic {
+    /// `wait` is for the device to pack, `transfer` is MPI, and `stage` the copy towards the device.
+    pub phases: Tallies,
+    pub bytes: u64,
+    pub messages: u64,
+}
+
+pub struct Mailbox {
+    pub sent: Manifest,
+    pub received: Manifest,
+    /// In device memory. Without them, kernels use the memory that the host maps.
+    boxes: Option<[Buffer<f64>; 2]>,
+    download: Download<f64>,
+    upload: Upload<f64>,
+    /// Mapped memory that the device reads fast cannot be read by the host, so MPI gets this.
+    arrived: Vec<f64>,
+}
+
+impl Mailbox {
+    pub fn new(
+        fields: &Fields,
+        sent: Manifest,
+        received: Manifest,
+        staging: Staging,
+    ) -> Result<Self> {
+        let gpu = &fields.gpu;
+        sent.messages.iter().chain(&received.messages).try_for_each(Message::check_length)?;
+        let (boxes, download, upload) = match staging {
+            Staging::Copy => {
+                let boxes = [Buffer::new(gpu, sent.len)?, Buffer::new(gpu, received.len)?];
+                (Some(boxes), Download::new(gpu, sent.len)?, Upload::new(gpu, received.len)?)
+            }
+            Staging::Mapped => {
+                (None, Download::in_place(gpu, sent.len)?, Upload::in_place(gpu, received.len)?)
+            }
+        };
+        Ok(Self { arrived: vec![0.0; received.len], sent, received, boxes, download, upload })
+    }
+
+    /// Queues the packing of every message.
+    pub fn post(&mut self, fields: &Fields, pack: &Packer) {
+        match &self.boxes {
+            Some([outbox, _]) => {
+                self.sent.copy(pack, fields, outbox);
+                self.download.request(outbox, self.sent.len);
+            }
+            None => self.download.request_in_place(|outbox| self.sent.copy(pack, fields, outbox)),
+        }
+    }
+
+    /// Waits for the packing, exchanges the messages, and queues their unpacking.
+    pub fn collect(
+        &mut self,
+        fields: &Fields,
+        unpack: &Packer,
+        postman: &mut Postman,
+        traffic: &mut Traffic,
+    ) -> Result<()> {
+        let mut phase_start = Instant::now();
+        let mut end_phase = |name: &str| {
+            let started = std::mem::replace(&mut phase_start, Instant::now());
+            traffic
+                .phases
+                .entry(name.to_owned())
+                .or_default()
+                .add((phase_start - started).as_secs_f64());
+        };
+        self.download.receive(|packed| {
+            end_phase("wait");
+            postman.deliver(packed, &mut self.arrived);
+            end_phase("transfer");
+        })?;
+        match &self.boxes {
+            Some([_, inbox]) => {
+                self.upload.send(&self.arrived, inbox)?;
+                self.received.copy(unpack, fields, inbox);
+            }
+            None => self
+                .upload
+                .send_in_place(&self.arrived, |inbox| self.received.copy(unpack, fields, inbox))?,
+        }
+        fields.gpu.submit();
+        end_phase("stage");
+        traffic.bytes += (self.sent.len * size_of::<f64>()) as u64;
+        traffic.messages += self.sent.messages.len() as u64;
+        Ok(())
+    }
+}

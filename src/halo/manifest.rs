@@ -1,0 +1,81 @@
+//! Where parcels lie in a flat buffer, with each peer's together as one message.
+
+use super::plan::Parcel;
+use crate::comm::Message;
+use crate::error::Result;
+use crate::fields::{Fields, Packer, PatchList, PatchTable, Tile};
+use crate::gpu::Buffer;
+use itertools::Itertools;
+use std::ops::Range;
+
+/// The buffer of a tile whose fields travel.
+pub type FieldSet = for<'a> fn(&'a Fields, &'a Tile) -> &'a Buffer<f64>;
+
+pub struct Manifest {
+    pub messages: Vec<Message>,
+    pub len: usize,
+    items: Vec<Item>,
+    field_set: FieldSet,
+}
+
+struct Item {
+    tile: usize,
+    table: PatchTable,
+    values: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub enum End {
+    Source,
+    Target,
+}
+
+impl Manifest {
+    /// For the rank that holds this `end` of the parcels.
+    pub fn new<'a>(
+        fields: &Fields,
+        field_set: FieldSet,
+        parcels: impl IntoIterator<Item = &'a Parcel>,
+        end: End,
+    ) -> Result<Self> {
+        let decomposition = &fields.decomposition;
+        let field_count =
+            field_set(fields, &fields.tiles[0]).len() / fields.tiles[0].stored.count();
+        let own_and_other = |parcel: &Parcel| match end {
+            End::Source => (parcel.source, parcel.target),
+            End::Target => (parcel.target, parcel.source),
+        };
+        let peer_of = |parcel: &&Parcel| decomposition.rank_of(own_and_other(parcel).1);
+        let mut manifest = Self { messages: Vec::new(), len: 0, items: Vec::new(), field_set };
+        for (peer, parcels) in &parcels.into_iter().sorted_by_key(peer_of).chunk_by(peer_of) {
+            let start = manifest.len;
+            for parcel in parcels {
+                let boxes =
+                    parcel.boxes.iter().map(|&(sent, received)| [sent, received][end as usize]);
+                let list = PatchList::packed(boxes, field_count);
+                let own = own_and_other(parcel).0;
+                manifest.items.push(Item {
+                    tile: decomposition.tiles_of(decomposition.rank_of(own)).index_of(own),
+                    table: PatchTable::new(&fields.gpu, &list)?,
+                    values: manifest.len..manifest.len + list.values(),
+                });
+                manifest.len += list.values().next_multiple_of(Buffer::<f64>::ALIGNMENT);
+            }
+            manifest.messages.push(Message { peer, values: start..manifest.len });
+        }
+        Ok(manifest)
+    }
+
+    /// Packs or unpacks every parcel, in order.
+    pub fn copy(&self, packer: &Packer, fields: &Fields, flat: &Buffer<f64>) {
+        for item in &self.items {
+            let tile = &fields.tiles[item.tile];
+            packer.launch(
+                tile,
+                (self.field_set)(fields, tile),
+                &item.table,
+                flat.part_named(item.values.clone(), "parcel"),
+            );
+        }
+    }
+}

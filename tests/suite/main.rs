@@ -1,0 +1,15 @@
+//! Runs the program as people do, and checks what it writes against exact and reference answers.
+//!
+//! `CLOVERLEAF_BINARY` names another build to test. With `CLOVERLEAF_FINE` set, the validation
+//! cases run at their fine sizes, which need a GPU.
+
+mod bad_input;
+mod bodies;
+mod decks;
+mod faults;
+mod files;
+mod halo;
+mod oracle;
+mod physics;
+mod same_bits;
+mod support;
