@@ -221,5 +221,5 @@ impl Bodies {
 }
 
 fn list_pairs(pairs: &mut PairList, rigids: &[Rigid], frame: &CellFrame) {
-    pairs.update(rigids.iter().map(|rigid| footprints::affected(rigid.bounds, frame)));
+    pairs.update(rigids.iter().map(|rigid| footprints::claim(rigid.bounds, frame)));
 }

@@ -172,16 +172,15 @@ impl Scenery {
         records: &[Option<usize>],
         frame: &CellFrame,
     ) -> Result<()> {
-        let affected: Vec<_> =
-            rigids.iter().map(|rigid| footprints::affected(rigid.bounds, frame)).collect();
+        let claims: Vec<_> =
+            rigids.iter().map(|rigid| footprints::claim(rigid.bounds, frame)).collect();
         let mut neighbours = Vec::new();
         let pose = |(index, rigid): (usize, &Rigid)| {
             let first = neighbours.len() as i32;
-            let own = affected[index];
+            let own = claims[index];
             let is_near = |&&other: &&usize| {
                 own.touches(
-                    affected[other]
-                        .shift(frame.periods_in(own.center() - affected[other].center())),
+                    claims[other].shift(frame.periods_in(own.center() - claims[other].center())),
                 )
             };
             neighbours.extend(pairs.near(index).iter().filter(is_near).map(|&other| other as i32));
