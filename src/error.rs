@@ -9,6 +9,7 @@ pub enum Exit {
     Failed = 1,
     BadInput = 2,
     CheckFailed = 3,
+    Stopped = 4,
 }
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]

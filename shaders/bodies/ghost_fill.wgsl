@@ -27,22 +27,11 @@ fn nearest_body(near: i32, position: Vector) -> Nearest {
 }
 
 fn mirrored_gas(cell: vec3<i32>, surface: Surface) -> Gas {
-    let stencil = stencil_at(cell, min(-2.0 * surface.distance, FARTHEST_PROBE) * surface.normal, FILL_REACH);
-    var sums = vec2<real>();
-    for (var index = 0; index < CORNERS; index++) {
-        let gas = load_gas(stencil_index(stencil, index));
-        sums += stencil_weight(stencil, index) * vec2(gas.density, gas.density * gas.energy);
-    }
-    return Gas(sums.x, sums.y * recip(sums.x));
+    return interpolated_gas(stencil_at(cell, min(-2.0 * surface.distance, FARTHEST_PROBE) * surface.normal, FILL_REACH));
 }
 
 fn velocity_at(node: vec3<i32>, offset: Vector) -> Vector {
-    let stencil = stencil_at(node, offset, FILL_REACH);
-    var velocity = Vector();
-    for (var index = 0; index < CORNERS; index++) {
-        velocity += stencil_weight(stencil, index) * load_velocity(stencil_index(stencil, index));
-    }
-    return velocity;
+    return interpolated_velocity(stencil_at(node, offset, FILL_REACH));
 }
 
 fn mirrored_velocity(node: vec3<i32>, nearest: Nearest) -> Vector {

@@ -101,24 +101,9 @@ fn solid_share(distance: real) -> real {
     return clamp(0.5 - distance, 0, 1);
 }
 
-// The corners of the interval that holds the point at `offset` from a point of the same grid.
-struct Stencil {
-    base: i32,
-    fraction: Vector,
-}
-
-// Reads no further than `reach` points away.
+// The points round the place at `offset` from one of the same grid, within `reach` of it.
 fn stencil_at(point: vec3<i32>, offset: Vector, reach: vec3<i32>) -> Stencil {
     let in_points = offset * PER_SPACING;
     let base = clamp(vec3<i32>(floor(in_points)), -reach, max(reach - 1, vec3(0)));
     return Stencil(at(point + base), in_points - Vector(base));
-}
-
-fn stencil_index(stencil: Stencil, index: i32) -> i32 {
-    return stencil.base + dot(corner(index), strides());
-}
-
-fn stencil_weight(stencil: Stencil, index: i32) -> real {
-    let weights = select(1.0 - stencil.fraction, stencil.fraction, corner(index) == vec3(1));
-    return weights.x * weights.y * weights.z;
 }

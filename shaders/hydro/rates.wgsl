@@ -1,6 +1,8 @@
 // Stores the viscosity of each cell of a box, and finds the rates that limit the time step.
 //
-// Constants: TOLERATES_COLD, to go on through a negative energy as CloverLeaf does.
+// Constants: TOLERATES_COLD, to go on through a negative energy as CloverLeaf does. With LOCATES,
+// the kernel looks for the cell with the greatest LOCATED_RATE instead of a bad one, and notes it in
+// INDEX_BITS.
 
 @group(0) @binding(0) var<storage, read> state: array<real>;
 @group(0) @binding(1) var<storage, read_write> viscosity: array<real>;
@@ -46,6 +48,12 @@ fn blame(cell: vec3<i32>, gas: Gas, velocity_sum: Vector) -> u64 {
     return select(~global_index(cell), COLD_CELL, TOLERATES_COLD && is_only_cold);
 }
 
+// Greater for a greater rate, and among equal ones for an earlier cell.
+fn ranked(cell: vec3<i32>, rate: real) -> u64 {
+    let index_mask = (1lu << INDEX_BITS) - 1lu;
+    return ((u64(bitcast<u32>(f32(max(rate, 0)))) << 33) & ~index_mask) | (~global_index(cell) & index_mask);
+}
+
 fn march_column(column: Column) -> vec4<u64> {
     let stride = local_strides();
     var index = in_column(column, column.start.y);
@@ -70,7 +78,8 @@ fn march_column(column: Column) -> vec4<u64> {
             maxima = select(maxima, own, own > maxima);
             let is_physical = is_positive_and_finite(gas.density) & is_positive_and_finite(gas.energy)
                 & is_finite(total(velocity_sum));
-            if !is_physical { bad_cell = max(bad_cell, blame(cell, gas, velocity_sum)); }
+            if LOCATES { bad_cell = max(bad_cell, ranked(cell, own[LOCATED_RATE])); }
+            if !is_physical && !LOCATES { bad_cell = max(bad_cell, blame(cell, gas, velocity_sum)); }
         }
         low = high;
         pressure_behind = pressure(gas);
@@ -86,7 +95,7 @@ fn viscosity_and_rates(
     @builtin(local_invocation_id) lane: vec3<u32>,
     @builtin(local_invocation_index) lane_index: u32,
 ) {
-    if clock.phase != STEPPING || is_left_to_other_launch(group) { return; }
+    if (clock.phase != STEPPING && !LOCATES) || is_left_to_other_launch(group) { return; }
     let column = find_column(group, lane);
     var maxima = vec4(0lu);
     if column.stores { maxima = march_column(column); }

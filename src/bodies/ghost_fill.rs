@@ -37,8 +37,19 @@ impl GhostFill {
 
     /// Not idempotent: the values in the solid are part of the state.
     pub fn fill(&self, fields: &Fields, clock: &Clock, scenery: &Scenery, footprints: &Footprints) {
-        launch(&self.fill, Direction::ToSpare, fields, clock, scenery, footprints);
+        self.mark_solid(fields, clock, scenery, footprints);
         launch(&self.keep, Direction::ToState, fields, clock, scenery, footprints);
+    }
+
+    /// Sets the solid fraction, and leaves the fill in the spare copy.
+    pub fn mark_solid(
+        &self,
+        fields: &Fields,
+        clock: &Clock,
+        scenery: &Scenery,
+        footprints: &Footprints,
+    ) {
+        launch(&self.fill, Direction::ToSpare, fields, clock, scenery, footprints);
     }
 
     /// Clears the solid fraction where the bodies were.

@@ -9,7 +9,7 @@ mod loads;
 mod rigid;
 mod scenery;
 
-pub use rigid::BodyState;
+pub use rigid::{BodyState, SavedBody};
 
 use crate::comm::Comm;
 use crate::error::Result;
@@ -18,11 +18,11 @@ use crate::gpu::Buffer;
 use crate::hydro::{Clock, MOST_QUEUED_STEPS, Moment, Phase};
 use crate::mesh::Mesh;
 use crate::problem::{Body, CellFrame, Motion, Problem};
-use crate::shape::PairList;
+use crate::shape::{Bounds, PairList};
 use contacts::Contacts;
 use footprints::Footprints;
 use ghost_fill::GhostFill;
-use glam::IVec3;
+use glam::{DVec3, IVec3};
 use loads::Loads;
 use rayon::prelude::*;
 use rigid::Rigid;
@@ -117,17 +117,45 @@ impl Bodies {
         self.fill.fill(fields, clock, &self.scenery, &self.footprints);
     }
 
+    pub fn save(&self) -> impl Iterator<Item = SavedBody> {
+        self.rigids.iter().map(Rigid::save)
+    }
+
+    /// Puts the bodies back, in a state that has been filled for them already.
+    pub fn restore(&mut self, saved: &[SavedBody], fields: &Fields, clock: &Clock) -> Result<()> {
+        for (rigid, saved) in self.rigids.iter_mut().zip(saved) {
+            rigid.restore(saved, &self.frame);
+        }
+        self.ahead.iter_mut().for_each(|ahead| ahead.clone_from(&self.rigids));
+        self.place(fields)?;
+        self.fill.mark_solid(fields, clock, &self.scenery, &self.footprints);
+        Ok(())
+    }
+
     /// No surface in the domain may move more than half a cell in a step.
     pub fn longest_step(&self) -> f64 {
-        let rigids = self
-            .ahead
-            .as_ref()
-            .unwrap_or(&self.rigids)
-            .iter()
-            .filter(|_| self.coupling != Coupling::Fixed);
-        let near = rigids
-            .filter(|rigid| self.frame.domain_round(rigid.bounds).touches(rigid.bounds.grow(1.0)));
-        0.5 * self.problem.mesh.least_width() / near.map(Rigid::surface_speed).fold(0.0, f64::max)
+        0.5 * self.problem.mesh.least_width() / self.fastest().map_or(0.0, |(_, speed)| speed)
+    }
+
+    /// The name and speed of the body whose surface moves fastest in the domain.
+    pub fn fastest(&self) -> Option<(&str, f64)> {
+        let rigids = self.ahead.as_ref().unwrap_or(&self.rigids).iter();
+        rigids
+            .take_while(|_| self.coupling != Coupling::Fixed)
+            .filter(|rigid| self.frame.domain_round(rigid.bounds).touches(rigid.bounds.grow(1.0)))
+            .map(|rigid| (rigid.body.name.as_str(), rigid.surface_speed()))
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// The name of the body nearest to `position` and its distance in cells, if that is `within`.
+    pub fn nearest(&self, position: DVec3, within: f64) -> Option<(&str, f64)> {
+        let point = self.frame.to_cells(position);
+        let distances = self.rigids.iter().map(|rigid| {
+            let placed = rigid.body.placed(&self.frame, &rigid.now);
+            let image = self.frame.image_near(placed, rigid.bounds, Bounds::round([point]));
+            (rigid.body.name.as_str(), image.distance(point).0)
+        });
+        distances.filter(|&(_, distance)| distance <= within).min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     /// How many steps can be queued before [`Self::catch_up`].

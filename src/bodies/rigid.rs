@@ -27,6 +27,18 @@ pub struct BodyState {
     pub impulse: [f64; 3],
 }
 
+/// What a checkpoint keeps of a body: its pivot's motion, and its loads.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct SavedBody {
+    position: [f64; 3],
+    /// x, y, z, w.
+    rotation: [f64; 4],
+    velocity: [f64; 3],
+    angular_velocity: [f64; 3],
+    load: [f64; 6],
+    impulse: [f64; 3],
+}
+
 #[derive(Clone)]
 pub struct Rigid {
     pub body: Body,
@@ -66,6 +78,28 @@ impl Rigid {
             impulse: DVec3::ZERO,
             body,
         }
+    }
+
+    pub fn save(&self) -> SavedBody {
+        SavedBody {
+            position: self.now.position.into(),
+            rotation: self.now.rotation.into(),
+            velocity: self.now.velocity.into(),
+            angular_velocity: self.now.spin.into(),
+            load: self.load.into(),
+            impulse: self.impulse.into(),
+        }
+    }
+
+    pub fn restore(&mut self, saved: &SavedBody, frame: &CellFrame) {
+        self.now = Kinematics {
+            position: saved.position.into(),
+            rotation: DQuat::from_array(saved.rotation),
+            velocity: saved.velocity.into(),
+            spin: saved.angular_velocity.into(),
+        };
+        (self.load, self.impulse) = (saved.load.into(), saved.impulse.into());
+        self.bounds = self.body.placed(frame, &self.now).bounds();
     }
 
     pub fn surface_speed(&self) -> f64 {

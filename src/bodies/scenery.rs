@@ -149,7 +149,13 @@ impl Scenery {
             .constant("SIZE", frame.size)
             .constant("PERIOD", frame.period)
             .constant("PER_PERIOD", inverse(frame.period))
-            .files(wgsl!["fields/load", "hydro/clock", "bodies/shapes", "bodies/placement"]);
+            .files(wgsl![
+                "fields/load",
+                "fields/stencil",
+                "hydro/clock",
+                "bodies/shapes",
+                "bodies/placement"
+            ]);
         let fixed = [
             Buffer::holding(gpu, &tables.shapes)?.named("shapes"),
             Buffer::holding(gpu, &tables.corners)?.named("corners"),

@@ -4,7 +4,7 @@ use super::say;
 use crate::comm::Comm;
 use crate::driver::{self, HaloTiming};
 use crate::error::{Context, Error, Result};
-use crate::gpu::{DeviceChoice, Gpu};
+use crate::gpu::Gpu;
 use itertools::Itertools;
 use std::path::PathBuf;
 
@@ -31,9 +31,8 @@ pub struct Arguments {
     /// Also write the timings to this new file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
-    /// auto, gpu, cpu, an adapter's index, or part of its name
-    #[arg(long, value_name = "WHICH", default_value = "auto")]
-    device: String,
+    #[command(flatten)]
+    device: super::DeviceArgument,
 }
 
 #[derive(serde::Serialize)]
@@ -66,7 +65,7 @@ pub fn run(arguments: &Arguments, comm: &Comm) -> Result<()> {
 }
 
 fn rank_options(deck: &std::path::Path, arguments: &Arguments, comm: &Comm) -> Result<Ranking> {
-    let adapter = DeviceChoice::from(arguments.device.as_str()).adapter_for(comm)?;
+    let adapter = arguments.device.choice().adapter_for(comm)?;
     let mut ranking = Ranking {
         deck: deck.display().to_string(),
         cells: Vec::new(),

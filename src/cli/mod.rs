@@ -1,12 +1,14 @@
 //! The command line: a file for each subcommand.
 
 mod bench;
+mod devices;
 mod progress;
 mod run;
 
 use crate::comm::Comm;
 use crate::deck::DeckText;
 use crate::error::{Error, Exit, Result};
+use crate::gpu::DeviceChoice;
 use crate::problem::Problem;
 use clap::{Parser, Subcommand};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -29,24 +31,45 @@ enum Command {
     Run(run::Arguments),
     /// Time every way of exchanging halos, on the ranks of this job
     Bench(bench::Arguments),
+    /// List the adapters, their limits, and which rank takes which
+    Devices(devices::Arguments),
+}
+
+#[derive(clap::Args)]
+struct DeviceArgument {
+    /// auto, gpu, cpu, an adapter's index, or part of its name
+    #[arg(long, value_name = "WHICH", default_value = "auto")]
+    device: String,
+}
+
+impl DeviceArgument {
+    fn choice(&self) -> DeviceChoice {
+        self.device.as_str().into()
+    }
 }
 
 /// The whole program.
 pub fn main() -> ExitCode {
     let exit = match Arguments::parse().command {
-        Command::Run(arguments) => in_job(arguments.mpi, |comm| run::run(&arguments, comm)),
-        Command::Bench(arguments) => in_job(true, |comm| bench::run(&arguments, comm)),
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Bench(arguments) => {
+            in_job(true, |comm| bench::run(&arguments, comm).map(|()| Exit::Finished))
+        }
+        Command::Devices(arguments) => in_job(false, |comm| devices::run(&arguments, comm)),
     };
     ExitCode::from(exit as u8)
 }
 
 /// Runs `command` on every rank, and sees that an error is told once and ends them all.
-fn in_job(force_mpi: bool, command: impl FnOnce(&Comm) -> Result<()>) -> Exit {
+fn in_job(force_mpi: bool, command: impl FnOnce(&Comm) -> Result<Exit>) -> Exit {
     let (comm, outcome) = match Comm::join(force_mpi) {
         Ok(comm) => (comm.clone(), command(&comm)),
         Err(error) => (Comm::alone(), Err(error)),
     };
-    let Err(error) = outcome else { return Exit::Finished };
+    let error = match outcome {
+        Ok(exit) => return exit,
+        Err(error) => error,
+    };
     if comm.size > 1 && !error.on_all_ranks {
         complain(&format!("error: on rank {}: {error}", comm.rank));
         comm.abort_others(error.exit);

@@ -2,11 +2,12 @@
 
 use super::progress::Progress;
 use crate::comm::Comm;
-use crate::driver::{self, RunOptions};
+use crate::driver::{self, RunOptions, StopRequest};
 use crate::error::{Error, Exit, Result};
-use crate::output::{Destination, RunReport};
+use crate::output::{Destination, RunReport, RunStatus, Start};
 use itertools::Itertools;
 use std::path::PathBuf;
+use std::time::Instant;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,14 +20,19 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     output: Option<PathBuf>,
     /// Replace the results that the folder holds
-    #[arg(long)]
+    #[arg(long, group = "start")]
     overwrite: bool,
-    /// auto, gpu, cpu, an adapter's index, or part of its name
-    #[arg(long, value_name = "WHICH", default_value = "auto")]
-    device: String,
+    /// For jobs that get requeued: start, go on from the newest checkpoint, or do nothing if finished
+    #[arg(long, group = "start", requires = "output")]
+    resume: bool,
+    /// Go on from this checkpoint, or from the newest whole one in this folder
+    #[arg(long, value_name = "PATH", group = "start")]
+    restart: Option<PathBuf>,
+    #[command(flatten)]
+    device: super::DeviceArgument,
     /// Start MPI even if no launcher is detected
     #[arg(long)]
-    pub mpi: bool,
+    mpi: bool,
     /// Time each kernel and each phase of the halo exchange, into profile.json
     #[arg(long)]
     profile: bool,
@@ -35,37 +41,44 @@ pub struct Arguments {
     quiet: bool,
 }
 
-pub fn run(arguments: &Arguments, comm: &Comm) -> Result<()> {
-    let problem = super::load_problem(&arguments.deck, &arguments.settings, comm)?;
-    let needs_mpi = problem.parallel.halo.self_via_mpi && comm.world().is_none();
-    let comm = &if needs_mpi { Comm::join(true)? } else { comm.clone() };
-    let options = RunOptions {
-        destination: Destination {
-            folder: arguments.output.clone(),
-            overwrite: arguments.overwrite,
-        },
-        device: arguments.device.as_str().into(),
-        profile: arguments.profile,
-    };
-    let mut progress =
-        Progress::new(problem.clone(), &options.device, comm.is_root(), arguments.quiet);
-    let report = driver::run(problem, &options, comm, &mut progress)?;
-    progress.finished(&report);
-    verdict(&report)
+pub fn run(arguments: &Arguments) -> Exit {
+    // MPI can take long to start, and a signal may come meanwhile.
+    let (started, stop_request) = (Instant::now(), StopRequest::on_signals());
+    super::in_job(arguments.mpi, |comm| {
+        let problem = super::load_problem(&arguments.deck, &arguments.settings, comm)?;
+        let needs_mpi = problem.parallel.halo.self_via_mpi && comm.world().is_none();
+        let comm = &if needs_mpi { Comm::join(true)? } else { comm.clone() };
+        let options = RunOptions {
+            destination: Destination::new(arguments.output.clone(), arguments.start()),
+            device: arguments.device.choice(),
+            profile: arguments.profile,
+            stop_request: stop_request?,
+            started,
+        };
+        let mut progress =
+            Progress::new(problem.clone(), &options.device, comm.is_root(), arguments.quiet);
+        let report = driver::run(problem, options, comm, &mut progress)?;
+        progress.ended(report.as_ref());
+        report.as_ref().map_or(Ok(Exit::Finished), verdict)
+    })
 }
 
-fn verdict(report: &RunReport) -> Result<()> {
-    let failed = report.checks.iter().filter(|check| !check.passed).map(|check| {
-        format!(
-            "{} is {:?}, not {:?} to a relative {:e}",
-            check.name, check.found, check.expected, check.rtol
-        )
-    });
-    match failed.format("; ").to_string() {
-        none if none.is_empty() => Ok(()),
-        some => {
-            Err(Error::new(Exit::CheckFailed, format!("the result is not as expected: {some}"))
-                .on_all_ranks())
+impl Arguments {
+    fn start(&self) -> Start {
+        match &self.restart {
+            Some(path) => Start::Restart(path.clone()),
+            None if self.resume => Start::Resume,
+            None if self.overwrite => Start::Overwrite,
+            None => Start::Fresh,
         }
     }
+}
+
+fn verdict(report: &RunReport) -> Result<Exit> {
+    let failed = report.checks.iter().filter(|check| !check.passed).join("; ");
+    if !failed.is_empty() {
+        let message = format!("the result is not as expected: {failed}");
+        return Err(Error::new(Exit::CheckFailed, message).on_all_ranks());
+    }
+    Ok(if report.status == RunStatus::Stopped { Exit::Stopped } else { Exit::Finished })
 }

@@ -3,11 +3,16 @@
 use super::DeckText;
 use crate::mesh::AXIS_NAMES;
 
-/// The files `decks/NAME.toml`.
-macro_rules! examples {
-    ($($name:literal),+) => {
-        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/decks/", $name, ".toml")))),+]
+/// The text of a file in `decks`.
+macro_rules! embedded {
+    ($($path:literal),+) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/decks/", $($path),+))
     };
+}
+pub(crate) use embedded;
+
+macro_rules! examples {
+    ($($name:literal),+) => { &[$(($name, embedded!($name, ".toml"))),+] };
 }
 const EXAMPLES: &[(&str, &str)] = examples!(
     "sod",
@@ -117,19 +122,10 @@ fn corner_problems() -> Vec<CornerProblem> {
 }
 
 pub fn all() -> impl Iterator<Item = DeckText> {
-    let deck = |name: &str, text: String, is_legacy| DeckText {
-        origin: name.to_owned(),
-        default_name: name.to_owned(),
-        text,
-        is_legacy,
-        folder: None,
-    };
-    let examples = EXAMPLES.iter().map(move |(name, text)| deck(name, (*text).to_owned(), false));
-    examples.chain(
-        corner_problems()
-            .into_iter()
-            .map(move |problem| deck(&problem.name, problem.to_clover_in(), true)),
-    )
+    let examples = EXAMPLES.iter().map(|(name, text)| DeckText::built_in(name, text, false));
+    let legacy =
+        |problem: CornerProblem| DeckText::built_in(&problem.name, &problem.to_clover_in(), true);
+    examples.chain(corner_problems().into_iter().map(legacy))
 }
 
 pub fn names() -> Vec<String> {
@@ -142,6 +138,5 @@ pub fn find(name: &str) -> Option<DeckText> {
 
 /// A file that one of the examples names.
 pub fn file(path: &str) -> Option<&'static [u8]> {
-    (path == "bracket.stl")
-        .then_some(include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/decks/bracket.stl")))
+    (path == "bracket.stl").then_some(embedded!("bracket.stl").as_bytes())
 }

@@ -2,12 +2,15 @@
 
 pub mod builtin;
 mod document;
+mod fingerprint;
 pub mod inputs;
 mod legacy;
 mod report;
 mod resolve;
 mod schema;
 mod value;
+
+pub use fingerprint::Fingerprint;
 
 use crate::error::{Context, Error, Result, did_you_mean};
 use crate::problem::Problem;
@@ -30,6 +33,11 @@ pub struct DeckText {
 }
 
 impl DeckText {
+    pub fn built_in(name: &str, text: &str, is_legacy: bool) -> Self {
+        let (origin, default_name) = (name.to_owned(), name.to_owned());
+        Self { origin, default_name, text: text.to_owned(), is_legacy, folder: None }
+    }
+
     /// Reads the file `deck`, or else takes the built-in deck of that name.
     pub fn find(deck: &Path) -> Result<Self> {
         let origin = deck.display().to_string();

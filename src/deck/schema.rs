@@ -1,7 +1,7 @@
 //! A deck as it is written: every key, before any is checked against another.
 
-use super::value::{NameOr, Real, Tensor};
-use crate::problem::{MessageScheme, Route, Staging};
+use super::value::{Level, NameOr, Real, Tensor};
+use crate::problem::{self, MessageScheme, Quantity, Route, Staging};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +45,8 @@ tables! {
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub cloud: Vec<Body>,
         pub contact: Option<Contact>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub probe: Vec<Probe>,
         pub output: Output,
         pub parallel: Parallel,
         pub expect: Option<Expect>,
@@ -80,6 +82,8 @@ tables! {
         pub sound_safety: Option<Real>,
         pub transport_safety: Option<Real>,
         pub divergence_safety: Option<Real>,
+        /// Checkpoint and stop before this long has passed: seconds, or "HH:MM:SS".
+        pub wall_limit: Option<Real>,
     }
 
     pub struct Scheme {
@@ -200,6 +204,14 @@ tables! {
         pub restitution: Option<Real>,
     }
 
+    /// A place at which the gas is sampled at every step.
+    pub struct Probe {
+        pub name: Option<String>,
+        pub position: Option<Vector>,
+        /// Subtracted from the pressure in the impulse.
+        pub reference_pressure: Option<Real>,
+    }
+
     pub struct Output {
         /// Steps between rows of history.csv. With 0 there are only the first and the last.
         pub summary_every: Option<u64>,
@@ -211,6 +223,19 @@ tables! {
         pub snapshot_every: Option<u64>,
         /// Steps between rows of bodies.csv and clouds.csv. Default: 1, and for clouds `summary_every`.
         pub bodies_every: Option<u64>,
+        /// Steps between rows of probes.csv. Default: 1.
+        pub probes_every: Option<u64>,
+        /// The fields of a snapshot. Default: all.
+        pub fields: Option<Vec<Quantity>>,
+        pub snapshot_precision: Option<problem::Precision>,
+        /// Deflate snapshots: true, or a level from 1 to 9.
+        pub compression: Option<Level>,
+        /// Steps between checkpoints.
+        pub checkpoint_every: Option<u64>,
+        /// Wall time between checkpoints: seconds, or "HH:MM:SS".
+        pub checkpoint_wall_interval: Option<Real>,
+        /// Default: 2.
+        pub checkpoints_kept: Option<usize>,
     }
 
     /// None of these keys changes a bit of the result.
@@ -240,6 +265,12 @@ tables! {
         pub internal_energy: Option<Real>,
         pub kinetic_energy: Option<Real>,
         pub total_energy: Option<Real>,
+        /// On all bodies together.
+        pub impulse_x: Option<Real>,
+        pub impulse_y: Option<Real>,
+        pub impulse_z: Option<Real>,
+        /// The highest of any probe.
+        pub peak_pressure: Option<Real>,
         /// The relative tolerance.
         pub rtol: Option<Real>,
     }
@@ -314,6 +345,9 @@ impl Deck {
                 body.motion.get_or_insert(MotionKind::Fixed);
             }
         }
+        for (index, probe) in self.probe.iter_mut().enumerate() {
+            probe.name.get_or_insert_with(|| format!("probe{index}"));
+        }
         if self.has_bodies() {
             let contact = self.contact.get_or_insert_default();
             contact.enabled.get_or_insert(true);
@@ -334,6 +368,8 @@ impl Deck {
         };
         Self {
             name: None,
+            time: Time { wall_limit: None, ..self.time.clone() },
+            probe: Vec::new(),
             output,
             parallel: Parallel::default(),
             expect: None,

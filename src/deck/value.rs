@@ -48,6 +48,20 @@ impl<'de> Deserialize<'de> for Tensor {
     }
 }
 
+/// A level of compression, for which `true` is the fastest and `false` is none.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Level(pub u64);
+
+impl<'de> Deserialize<'de> for Level {
+    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .expecting("true, false, or a level from 0 to 9")
+            .bool(|is_on| Ok(Self(is_on.into())))
+            .u64(|level| Ok(Self(level)))
+            .deserialize(deserializer)
+    }
+}
+
 /// A word, or a table that says more.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]

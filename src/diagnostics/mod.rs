@@ -1,7 +1,11 @@
 //! What a run says about its state.
 
+mod probes;
+mod quantities;
 mod state_hash;
 mod summary;
 
+pub use probes::{ProbeTotals, Probes, Sample};
+pub use quantities::read_quantity;
 pub use state_hash::StateHasher;
 pub use summary::{Summarizer, Summary};

@@ -24,13 +24,25 @@ pub struct Summary {
     pub momentum: [f64; 3],
 }
 
+impl Summary {
+    /// That of a state whose values may not be numbers, which exact sums cannot hold.
+    pub(crate) const UNKNOWN: Self = Self {
+        volume: f64::NAN,
+        mass: f64::NAN,
+        pressure: f64::NAN,
+        internal_energy: f64::NAN,
+        kinetic_energy: f64::NAN,
+        total_energy: f64::NAN,
+        momentum: [f64::NAN; 3],
+    };
+}
+
 /// Queues summaries on the device, and brings them back together.
 pub struct Summarizer {
     kernel: ColumnKernel,
     sums: Buffer<ExactSum>,
     download: Download<ExactSum>,
     queued: usize,
-    gamma: f64,
 }
 
 impl Summarizer {
@@ -49,7 +61,6 @@ impl Summarizer {
             sums: Buffer::new(gpu, MOST_QUEUED_STEPS * TOTALS)?,
             download: Download::new(gpu, MOST_QUEUED_STEPS * TOTALS)?,
             queued: 0,
-            gamma: problem.gamma,
         })
     }
 
@@ -71,10 +82,10 @@ impl Summarizer {
     pub fn receive(&mut self, fields: &Fields, comm: &Comm) -> Result<Vec<Summary>> {
         let mut sums = self.download.receive(<[_]>::to_vec)?;
         ExactSum::add_up(&mut sums, comm);
-        Ok(sums.as_chunks().0.iter().map(|totals| self.summary(fields, totals)).collect())
+        Ok(sums.as_chunks().0.iter().map(|totals| Self::summary(fields, totals)).collect())
     }
 
-    fn summary(&self, fields: &Fields, totals: &[ExactSum; TOTALS]) -> Summary {
+    fn summary(fields: &Fields, totals: &[ExactSum; TOTALS]) -> Summary {
         let [volume, mass, internal, kinetic, momentum @ ..] =
             totals.map(|sum| sum.value() * fields.mesh().cell_volume());
         let units = fields.units;
@@ -83,7 +94,7 @@ impl Summarizer {
         Summary {
             volume,
             mass: mass * units.density,
-            pressure: (self.gamma - 1.0) * internal_energy / volume,
+            pressure: (fields.gamma - 1.0) * internal_energy / volume,
             internal_energy,
             kinetic_energy,
             total_energy: internal_energy + kinetic_energy,

@@ -1,45 +1,70 @@
 //! Says why a run cannot go on.
 
 use super::simulation::Simulation;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::fields::Variable;
 use crate::hydro::{Moment, Phase};
 use crate::mesh::IndexBox;
 use glam::IVec3;
 
-/// Every rank must call this, and gets the same error.
-pub fn explain(simulation: &mut Simulation, fault: Moment) -> Result<Error> {
-    let Moment { step, time, dt, limit, phase, .. } = fault;
-    let cause = match phase {
-        Phase::BadCell(cell) => describe_cell(simulation, cell)?,
-        Phase::Collapsed(least) => {
-            format!("the next time step, {dt:e} (limit: {limit}), is below time.min_dt, {least:e}")
-        }
-        Phase::Stepping | Phase::Arrived => unreachable!("these are not faults"),
+/// A body within this many cells of a fault is named.
+const NEARBY: f64 = 5.0;
+
+/// Every rank must call this, and gets the same words, if there is a fault.
+pub fn explain(simulation: &mut Simulation) -> Result<Option<String>> {
+    let Some(Moment { step, time, dt, limit, min_dt, phase, .. }) = simulation.fault else {
+        return Ok(None);
     };
-    Ok(Error::failure(format!("the run failed after step {step}, at time {time:e}: {cause}"))
-        .on_all_ranks())
+    let cause = match phase {
+        Phase::BadCell(cell) => {
+            let last_step = match step {
+                0 => "Check the deck's states".to_owned(),
+                _ => format!("That step was {dt:e} long (limit: {limit}); a shorter one may help"),
+            };
+            format!("a cell is not physical\n{}\n{last_step}", describe_cell(simulation, cell)?)
+        }
+        _ => format!(
+            "the next time step, {dt:e} (limit: {limit}), is below time.min_dt, {min_dt:e}\n{}",
+            describe_limit(simulation, limit)?
+        ),
+    };
+    Ok(Some(format!("the run failed after step {step}, at time {time:e}: {cause}")))
+}
+
+fn describe_limit(simulation: &mut Simulation, limit: &str) -> Result<String> {
+    let Simulation { viscosity, fields, clock, bodies, comm, .. } = simulation;
+    if let Some((name, speed)) =
+        bodies.as_ref().and_then(|bodies| bodies.fastest()).filter(|_| limit == "body")
+    {
+        return Ok(format!("  the surface of `{name}` moves at up to {speed:e}"));
+    }
+    let cell = viscosity.limiting_cell(fields, clock, limit, comm)?;
+    describe_cell(simulation, cell)
 }
 
 fn describe_cell(simulation: &mut Simulation, cell: IVec3) -> Result<String> {
-    let Simulation { fields, transfer, comm, .. } = simulation;
+    let Simulation { fields, transfer, bodies, comm, .. } = simulation;
     let mesh = fields.mesh();
-    let own = match fields.tiles.iter().find(|tile| tile.cells.contains(cell)) {
-        Some(tile) => transfer.read(
-            tile,
-            fields.state(tile),
-            IndexBox::point(cell),
-            &fields.units.of_fields(mesh.dim),
-        )?,
-        None => Vec::new(),
-    };
+    let mut own = Vec::new();
+    if let Some(tile) = fields.tiles.iter().find(|tile| tile.cells.contains(cell)) {
+        for variable in Variable::of_state(mesh.dim) {
+            own.extend(transfer.read(fields, tile, variable, IndexBox::point(cell))?);
+        }
+    }
     let values = comm.concatenate(own)?;
+    let (density, energy, velocity) = (values[0], values[1], &values[2..]);
+    let position = mesh.cell_center(cell);
+    let nearby = bodies.as_ref().and_then(|bodies| bodies.nearest(position, NEARBY));
+    let nearby = nearby.map(|(name, cells)| {
+        let side = if cells < 0.0 { "inside" } else { "from" };
+        format!("\n  it lies {:.1} cells {side} the body `{name}`", cells.abs())
+    });
     Ok(format!(
-        "cell {:?} at {:?} is not physical: density {:e}, energy {:e}, velocity {:?} at its low corner. \
-         A smaller time step may help",
+        "  cell {:?} at {:?} has density {density:e}, energy {energy:e} and pressure {:e},\n  \
+         and velocity {velocity:?} at its low corner{}",
         mesh.trim(cell),
-        mesh.trim(mesh.cell_center(cell)),
-        values[0],
-        values[1],
-        &values[2..],
+        mesh.trim(position),
+        (fields.gamma - 1.0) * density * energy,
+        nearby.unwrap_or_default(),
     ))
 }

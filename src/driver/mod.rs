@@ -1,12 +1,17 @@
 //! The step loop, and what is due between steps.
 
+mod device_check;
 mod fault;
 mod halo_bench;
 mod layout;
+mod restart;
 mod run;
 mod schedule;
 mod simulation;
 mod step;
+mod watch;
 
+pub use device_check::VARIANTS;
 pub use halo_bench::{HaloTiming, time_halo_options};
 pub use run::{Observer, RunOptions, run};
+pub use watch::StopRequest;

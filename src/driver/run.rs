@@ -2,84 +2,163 @@
 
 use super::schedule::Schedule;
 use super::simulation::Simulation;
+use super::watch::{StopRequest, Watch};
+use super::{fault, restart};
 use crate::comm::Comm;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::{DeviceChoice, DeviceTimers, Gpu};
 use crate::hydro::Moment;
-use crate::output::{Destination, Job, Profile, Recorder, RunReport, RunStatus, StepRecord};
+use crate::output::{Destination, Job, Origin, Profile, Recorder, RunReport, RunStatus, Timings};
 use crate::problem::Problem;
 use std::path::Path;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub struct RunOptions {
     pub destination: Destination,
     pub device: DeviceChoice,
     pub profile: bool,
+    pub stop_request: StopRequest,
+    /// What `time.wall_limit` counts from.
+    pub started: Instant,
 }
 
 /// Hears how a run is getting on, on every rank.
 pub trait Observer {
-    fn started(&mut self, job: &Job, folder: &Path);
+    fn started(&mut self, job: &Job, folder: &Path, now: Moment);
     fn advanced(&mut self, now: Moment);
     fn warn(&mut self, message: &str);
 }
 
+/// Returns no report if the run had finished already.
 pub fn run(
     problem: Rc<Problem>,
-    options: &RunOptions,
+    mut options: RunOptions,
     comm: &Comm,
     observer: &mut dyn Observer,
-) -> Result<RunReport> {
-    let started = Instant::now();
-    comm.on_root(|| options.destination.check(&problem))?;
+) -> Result<Option<RunReport>> {
+    let checkpoints = match comm.on_root(|| options.destination.inspect(&problem))? {
+        Origin::Nothing => return Ok(None),
+        Origin::InitialState => None,
+        Origin::Checkpoints(paths) => Some(paths),
+    };
     let gpu = comm.agree(Gpu::open(options.device.adapter_for(comm)?))?;
     gpu.adapter().crowding.iter().for_each(|warning| observer.warn(warning));
-    let mut simulation = Simulation::new(problem.clone(), comm, &gpu)?;
-    let mut timers = comm.agree(options.profile.then(|| DeviceTimers::start(&gpu)).transpose())?;
+    let mut simulation = Simulation::allocate(problem.clone(), comm, &gpu)?;
+    let checkpoint = match &checkpoints {
+        Some(paths) => Some(restart::restore(&mut simulation, paths, |note| observer.warn(note))?),
+        None => simulation.paint().map(|()| None)?,
+    };
+    let timers = comm.agree(options.profile.then(|| DeviceTimers::start(&gpu)).transpose())?;
     let job = Job::new(&simulation.fields, comm)?;
-    let mut recorder =
-        Recorder::create(problem.clone(), &job, &options.destination, comm, |note| {
-            observer.warn(note)
-        })?;
-    observer.started(&job, recorder.folder());
+    let start = (simulation.now, checkpoint);
+    let note = |note: &str| observer.warn(note);
+    let recorder =
+        Recorder::open(problem.clone(), &job, &mut options.destination, start, comm, note)?;
+    observer.started(&job, recorder.folder(), simulation.now);
 
-    let mut schedule = Schedule::new(&problem);
-    let summary = Some(simulation.summary()?);
-    recorder.record(
-        &[StepRecord { moment: simulation.now, summary, bodies: Vec::new() }],
-        Duration::ZERO,
-    )?;
-    let setup_time = started.elapsed();
-    let mut loop_time = Duration::ZERO;
-    while simulation.fault.is_none() {
-        let now = simulation.now;
-        if schedule.is_snapshot_due(now) {
-            recorder.snapshot(&simulation.fields, &mut simulation.transfer, now)?;
+    let mut run = Run {
+        timings: Timings::new(simulation.now.step, options.started.elapsed()),
+        watch: Watch::new(&simulation, options.stop_request, options.started),
+        simulation,
+        recorder,
+        timers,
+        observer,
+    };
+    let report = run.march().and_then(|status| run.conclude(status, job));
+    let report = report.inspect_err(|error| run.recorder.abandon(run.simulation.now, error))?;
+    match &report.error {
+        Some(message) => Err(Error::failure(message).on_all_ranks()),
+        None => Ok(Some(report)),
+    }
+}
+
+struct Run<'a> {
+    simulation: Simulation,
+    recorder: Recorder,
+    watch: Watch,
+    timings: Timings,
+    timers: Option<DeviceTimers>,
+    observer: &'a mut dyn Observer,
+}
+
+impl Run<'_> {
+    /// Takes batches of steps, with what is due between them, until the run ends one way or another.
+    fn march(&mut self) -> Result<RunStatus> {
+        let problem = self.simulation.problem.clone();
+        let mut schedule = Schedule::new(&problem);
+        if self.simulation.now.step == 0 {
+            self.recorder.record(&[self.simulation.record_of_now()?], Default::default())?;
         }
-        if problem.timing.is_over(now.step, now.time) {
-            break;
+        while self.simulation.fault.is_none() {
+            let now = self.simulation.now;
+            let (is_over, alarms) = (self.simulation.is_over(), self.watch.check());
+            let must_stop = alarms.must_stop && !is_over;
+            if schedule.is_snapshot_due(now) {
+                self.snapshot()?;
+            }
+            let is_new = now.step > self.timings.first_step;
+            if must_stop || is_new && (alarms.checkpoint || schedule.is_checkpoint_due(now)) {
+                self.checkpoint()?;
+            }
+            if is_over || must_stop {
+                return Ok(if is_over { RunStatus::Finished } else { RunStatus::Stopped });
+            }
+            self.advance(&mut schedule)?;
         }
-        let batch_started = Instant::now();
-        let (steps, land_at) = schedule.next_batch(now);
-        let records = simulation.advance(steps, land_at)?;
-        schedule.note_speed(records.len(), batch_started.elapsed(), comm);
-        recorder.record(&records, loop_time + batch_started.elapsed())?;
-        observer.advanced(simulation.now);
-        loop_time += batch_started.elapsed();
-        timers.iter_mut().try_for_each(DeviceTimers::collect)?;
+        Ok(RunStatus::Failed)
     }
 
-    if let Some(step) = comm.gather(&simulation.first_cold_step)?.into_iter().flatten().min() {
-        observer.warn(&format!("step {step} left a cell with a negative energy; the run went on, as CloverLeaf's would (legacy.negative_energy)"));
+    fn advance(&mut self, schedule: &mut Schedule) -> Result<()> {
+        let started = Instant::now();
+        let records = self.simulation.take_batch(schedule, u64::MAX)?;
+        self.recorder.record(&records, self.timings.stepping + started.elapsed())?;
+        self.observer.advanced(self.simulation.now);
+        self.timings.stepping += started.elapsed();
+        self.timers.iter_mut().try_for_each(DeviceTimers::collect)
     }
-    let health = simulation.check_health();
-    let status = if health.is_ok() { RunStatus::Finished } else { RunStatus::Failed };
-    let last = (simulation.now, simulation.summary()?, simulation.state_hash()?);
-    let mut report = RunReport::new(&problem, status, last, job, setup_time, loop_time);
-    report.profile = timers
-        .map(|timers| Profile::gather(&timers.tallies, &simulation.exchange.traffic, comm))
-        .transpose()?;
-    recorder.finish(&report, simulation.now, simulation.body_states())?;
-    health.map(|()| report)
+
+    fn snapshot(&mut self) -> Result<std::path::PathBuf> {
+        let Simulation { fields, transfer, now, .. } = &mut self.simulation;
+        self.recorder.snapshot(fields, transfer, *now)
+    }
+
+    fn checkpoint(&mut self) -> Result<()> {
+        let (started, header) = (Instant::now(), restart::header(&mut self.simulation)?);
+        self.recorder.checkpoint(
+            &header,
+            &self.simulation.fields,
+            &mut self.simulation.transfer,
+        )?;
+        self.watch.note_checkpoint(started.elapsed());
+        self.timings.checkpointing += started.elapsed();
+        Ok(())
+    }
+
+    fn conclude(&mut self, status: RunStatus, job: Job) -> Result<RunReport> {
+        let comm = self.simulation.comm.clone();
+        if let Some(step) =
+            comm.gather(&self.simulation.first_cold_step)?.into_iter().flatten().min()
+        {
+            self.observer.warn(&format!(
+                "step {step} left a cell with a negative energy; the run went on, as CloverLeaf's \
+                 would (legacy.negative_energy)"
+            ));
+        }
+        let (outcome, last) = (self.simulation.outcome()?, self.simulation.record_of_now()?);
+        let mut report =
+            RunReport::new(&self.simulation.problem, status, outcome, job, &self.timings);
+        if let Some(cause) = fault::explain(&mut self.simulation)? {
+            report.error = Some(match self.snapshot() {
+                Ok(path) => format!("{cause}\nThe state is in {}", path.display()),
+                Err(error) if error.on_all_ranks => format!("{cause}\nAlso, {error}"),
+                Err(error) => return Err(error),
+            });
+        }
+        if let Some(timers) = &self.timers {
+            let traffic = &self.simulation.exchange.traffic;
+            report.profile = Some(Profile::gather(&timers.tallies, traffic, &comm)?);
+        }
+        self.recorder.finish(&report, last).map(|()| report)
+    }
 }

@@ -1,8 +1,8 @@
-//! How many steps to queue at once, and when snapshots are due.
+//! How many steps to queue at once, and when snapshots and checkpoints are due.
 
 use crate::comm::Comm;
 use crate::hydro::{MOST_QUEUED_STEPS, Moment};
-use crate::problem::Problem;
+use crate::problem::{Problem, is_due};
 use std::time::Duration;
 
 /// Long enough to hide the wait for the device, and short enough to stay responsive.
@@ -29,9 +29,11 @@ impl<'a> Schedule<'a> {
             self.next_snapshot_time(now.time).min(if timing.legacy { f64::INFINITY } else { end });
         // Steps past a time to stop at cost little, but not nothing.
         let until_then = ((land_at.min(end) - now.time) / now.dt).ceil().max(1.0) as u64;
+        let steps_until = |every: Option<u64>| every.map(|every| every - now.step % every);
         let limits = [
             timing.steps.map(|steps| steps - now.step),
-            output.snapshot_every.map(|every| every - now.step % every),
+            steps_until(output.snapshot_every),
+            steps_until(output.checkpoints.every),
             Some(until_then),
         ];
         // Ranks meet after each batch, so end it where they exchange halos anyway.
@@ -47,11 +49,17 @@ impl<'a> Schedule<'a> {
 
     pub fn is_snapshot_due(&self, now: Moment) -> bool {
         let Problem { timing, output, .. } = self.problem;
-        let by_step = output.snapshot_every.is_some_and(|every| now.step.is_multiple_of(every));
+        let by_step = is_due(output.snapshot_every, now.step);
         let by_time = output
             .snapshot_interval
             .is_some_and(|interval| (now.time / interval).round() * interval == now.time);
         by_step || by_time || output.final_snapshot && timing.is_over(now.step, now.time)
+    }
+
+    pub fn is_checkpoint_due(&self, now: Moment) -> bool {
+        let Problem { timing, output, .. } = self.problem;
+        is_due(output.checkpoints.every, now.step)
+            || output.checkpoints.at_end && timing.is_over(now.step, now.time)
     }
 
     fn next_snapshot_time(&self, time: f64) -> f64 {

@@ -2,17 +2,21 @@
 
 use super::fault;
 use super::layout::Layout;
+use super::schedule::Schedule;
 use crate::bodies::{Bodies, BodyState};
 use crate::comm::Comm;
-use crate::diagnostics::{StateHasher, Summarizer, Summary};
-use crate::error::Result;
-use crate::fields::{Fields, Transfer};
+use crate::diagnostics::{ProbeTotals, Probes, StateHasher, Summarizer, Summary};
+use crate::error::{Error, Result};
+use crate::fields::{Fields, Transfer, Variable};
 use crate::gpu::Gpu;
 use crate::halo::{Direction, Exchange, Sides};
 use crate::hydro::{Clock, Hydro, Moment, Phase, Viscosity};
-use crate::output::StepRecord;
+use crate::mesh::Mesh;
+use crate::output::{Outcome, StepRecord};
 use crate::problem::{HaloOptions, Problem, Units};
+use glam::DVec3;
 use std::rc::Rc;
+use std::time::Instant;
 
 pub struct Simulation {
     pub problem: Rc<Problem>,
@@ -33,13 +37,20 @@ pub struct Simulation {
     pub(super) viscosity: Viscosity,
     pub(super) sides: Sides,
     pub(super) bodies: Option<Bodies>,
+    probes: Option<Probes>,
     summarizer: Summarizer,
     hasher: StateHasher,
 }
 
 impl Simulation {
-    /// Allocates, compiles and paints, and makes the state ready for its first step.
+    /// In the initial state, ready for its first step.
     pub fn new(problem: Rc<Problem>, comm: &Comm, gpu: &Gpu) -> Result<Self> {
+        let mut simulation = Self::allocate(problem, comm, gpu)?;
+        simulation.paint().map(|()| simulation)
+    }
+
+    /// With its buffers and kernels, but no state yet.
+    pub(super) fn allocate(problem: Rc<Problem>, comm: &Comm, gpu: &Gpu) -> Result<Self> {
         let largest_binding = comm.least(gpu.adapter().info.largest_binding);
         let layout = comm.agree(Layout::new(&problem, comm.size, largest_binding))?;
         let fields = Fields::new(
@@ -53,10 +64,7 @@ impl Simulation {
         let fields = comm.agree(fields)?;
         let exchange =
             Exchange::new(&fields, Fields::state, Direction::Forward, problem.parallel.halo, comm)?;
-        let mut simulation = comm.agree(Self::build(problem, comm, layout, fields, exchange))?;
-        comm.agree(simulation.paint())?;
-        simulation.exchange_and_prepare()?;
-        Ok(simulation)
+        comm.agree(Self::build(problem, comm, layout, fields, exchange))
     }
 
     fn build(
@@ -74,6 +82,9 @@ impl Simulation {
             viscosity: Viscosity::new(&fields, &problem)?,
             clock: Clock::new(&fields, &problem.timing, comm)?,
             sides: Sides::new(&fields, &problem, layout.reach)?,
+            probes: (!problem.probes.is_empty())
+                .then(|| Probes::new(&fields, &problem))
+                .transpose()?,
             summarizer: Summarizer::new(&fields, &problem)?,
             hasher: StateHasher::new(&fields)?,
             transfer: Transfer::new(&fields)?,
@@ -96,21 +107,48 @@ impl Simulation {
         Ok(())
     }
 
-    fn paint(&mut self) -> Result<()> {
-        let Problem { initial, mesh, gamma, .. } = &*self.problem;
-        let units = self.fields.units.of_fields(mesh.dim);
-        for tile in &self.fields.tiles {
-            for slab in Transfer::slabs(tile.owned) {
-                self.transfer.write(
-                    tile,
-                    self.fields.state(tile),
-                    slab,
-                    &units,
-                    initial.paint(mesh, *gamma, slab)?,
-                )?;
-            }
+    pub(super) fn paint(&mut self) -> Result<()> {
+        let (fields, Problem { initial, mesh, gamma, .. }) = (&self.fields, &*self.problem);
+        self.comm.agree(fields.slabs(Mesh::points_of).try_for_each(|(tile, slab)| {
+            let mut values = initial.paint(mesh, *gamma, slab)?;
+            Variable::of_state(mesh.dim).zip(values.chunks_mut(slab.count())).try_for_each(
+                |(variable, values)| self.transfer.write(fields, tile, variable, slab, values),
+            )
+        }))?;
+        self.exchange_and_prepare()?;
+        self.start_probes(&[])
+    }
+
+    pub(super) fn start_probes(&mut self, earlier: &[ProbeTotals]) -> Result<()> {
+        let start =
+            |probes: &mut Probes| probes.start(&self.fields, self.now.time, earlier, &self.comm);
+        self.probes.as_mut().map_or(Ok(()), start)
+    }
+
+    /// Takes `steps` steps, or as many as the deck has left, and writes nothing.
+    pub fn take_steps(&mut self, steps: u64) -> Result<()> {
+        let (problem, last) = (self.problem.clone(), self.now.step.saturating_add(steps));
+        let mut schedule = Schedule::new(&problem);
+        while self.fault.is_none() && self.now.step < last && !self.is_over() {
+            self.take_batch(&mut schedule, last - self.now.step)?;
         }
-        Ok(())
+        self.check_health()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.problem.timing.is_over(self.now.step, self.now.time)
+    }
+
+    /// Takes the steps that `schedule` queues next, but no more than `most`.
+    pub(super) fn take_batch(
+        &mut self,
+        schedule: &mut Schedule,
+        most: u64,
+    ) -> Result<Vec<StepRecord>> {
+        let (started, (steps, land_at)) = (Instant::now(), schedule.next_batch(self.now));
+        let records = self.advance(steps.min(most as usize), land_at)?;
+        schedule.note_speed(records.len(), started.elapsed(), &self.comm);
+        Ok(records)
     }
 
     /// Takes up to `steps` steps. It stops short at the end of the run, on `land_at` or at a fault.
@@ -118,6 +156,7 @@ impl Simulation {
         let steps = steps.min(self.bodies.as_ref().map_or(steps, Bodies::most_queued_steps));
         for (slot, step) in (self.now.step + 1..).take(steps).enumerate() {
             self.step(step, slot, land_at)?;
+            self.probes.iter().for_each(|probes| probes.queue(&self.fields, slot));
             if self.problem.output.has_summary(step) {
                 self.summarizer.queue(&self.fields);
             }
@@ -134,6 +173,7 @@ impl Simulation {
         self.clock.inspect(queued)?;
         self.clock.request_journal(queued + 1);
         self.summarizer.request();
+        self.probes.iter_mut().for_each(|probes| probes.request(queued));
         self.bodies.iter_mut().for_each(Bodies::request_backlog);
 
         let journal = self.clock.receive_journal()?;
@@ -143,6 +183,9 @@ impl Simulation {
         let mut body_states = body_states.into_iter().flatten();
 
         let taken = &journal[..journal.partition_point(|moment| moment.phase == Phase::Stepping)];
+        let samples =
+            self.probes.as_mut().map(|probes| probes.catch_up(&self.fields, taken, &self.comm));
+        let mut samples = samples.transpose()?.into_iter().flatten();
         self.hydro.take_back(&mut self.fields, queued - taken.len());
         let cold = journal.iter().position(|moment| moment.has_cold_cell);
         self.first_cold_step =
@@ -158,6 +201,10 @@ impl Simulation {
                 .then(|| summaries.next())
                 .flatten(),
             bodies: body_states.next().unwrap_or_default(),
+            probes: samples
+                .next()
+                .filter(|_| self.problem.output.has_probe_row(moment.step))
+                .unwrap_or_default(),
         };
         Ok(taken.iter().map(record).collect())
     }
@@ -166,9 +213,36 @@ impl Simulation {
         self.bodies.as_ref().map(|bodies| bodies.states(|_| true)).unwrap_or_default()
     }
 
+    pub fn probe_totals(&self) -> Vec<ProbeTotals> {
+        self.probes.as_ref().map(|probes| probes.totals.clone()).unwrap_or_default()
+    }
+
+    /// All that the tables could say of the state. Bodies have no loads before the first step.
+    pub fn record_of_now(&mut self) -> Result<StepRecord> {
+        Ok(StepRecord {
+            moment: self.now,
+            summary: Some(self.summary()?),
+            bodies: if self.now.step > 0 { self.body_states() } else { Vec::new() },
+            probes: self.probes.as_ref().map(|probes| probes.latest.clone()).unwrap_or_default(),
+        })
+    }
+
+    pub fn outcome(&mut self) -> Result<Outcome> {
+        let has_bad_cell = self.fault.is_some_and(|fault| fault.phase != Phase::Collapsed);
+        let impulses = self.body_states().into_iter().map(|state| DVec3::from(state.impulse));
+        Ok(Outcome {
+            steps: self.now.step,
+            time: self.now.time,
+            summary: if has_bad_cell { Summary::UNKNOWN } else { self.summary()? },
+            state_hash: format!("{:016x}", self.state_hash()?),
+            impulse: impulses.sum::<DVec3>().into(),
+            probes: self.probe_totals(),
+        })
+    }
+
     /// The error that says why the state cannot be advanced, if it cannot.
     pub fn check_health(&mut self) -> Result<()> {
-        self.fault.map_or(Ok(()), |moment| Err(fault::explain(self, moment)?))
+        fault::explain(self)?.map_or(Ok(()), |cause| Err(Error::failure(cause).on_all_ranks()))
     }
 
     pub fn summary(&mut self) -> Result<Summary> {

@@ -50,12 +50,7 @@ impl Simulation {
         self.hydro.complete(&self.fields, &self.clock, step, IVec3::ZERO, Part::Rim(core));
         self.exchange.start(&self.fields);
         self.hydro.complete(&self.fields, &self.clock, step, IVec3::ZERO, Part::Core(core));
-        self.viscosity.compute(
-            &self.fields,
-            &self.clock,
-            self.fields.halo - self.layout.fill_reach,
-            |tile| Part::Core(settled(tile)),
-        );
+        self.find_rates(self.fields.halo, |tile| Part::Core(settled(tile)));
         self.move_bodies()?;
         self.exchange.finish(&self.fields)?;
         self.prepare(self.fields.halo, |tile| Part::Rim(settled(tile)));
@@ -69,12 +64,12 @@ impl Simulation {
             bodies.fill(&self.fields, &self.clock);
             self.sides.fill(&self.fields);
         }
-        self.viscosity.compute(
-            &self.fields,
-            &self.clock,
-            depth - self.layout.fill_reach,
-            viscosity_part,
-        );
+        self.find_rates(depth, viscosity_part);
+    }
+
+    /// The viscosity, and the rates that limit the next step.
+    pub(super) fn find_rates(&self, depth: IVec3, part: impl Fn(&Tile) -> Part) {
+        self.viscosity.compute(&self.fields, &self.clock, depth - self.layout.fill_reach, part);
     }
 
     fn measure_loads(&mut self, slot: usize) {

@@ -12,13 +12,16 @@ pub use exact_sum::ExactSum;
 pub use parcel::Packer;
 pub use patches::{PatchKernel, PatchList, PatchTable};
 pub use tile::Tile;
-pub use transfer::Transfer;
+pub use transfer::{Transfer, Variable};
 
 use crate::error::Result;
 use crate::gpu::{Binding, Buffer, Gpu, Shader, wgsl};
-use crate::mesh::{Decomposition, Mesh};
+use crate::mesh::{Decomposition, Extent, IndexBox, Mesh};
 use crate::problem::Units;
 use glam::IVec3;
+
+/// A part of a tile that is small enough for the host to hold.
+pub type Slab<'a> = (&'a Tile, IndexBox);
 
 pub struct Fields {
     pub gpu: Gpu,
@@ -27,7 +30,7 @@ pub struct Fields {
     /// The layers of ghosts round each tile.
     pub halo: IVec3,
     pub tiles: Vec<Tile>,
-    gamma: f64,
+    pub gamma: f64,
     /// Which of each tile's two copies holds the state.
     current: usize,
 }
@@ -56,6 +59,13 @@ impl Fields {
     /// How many fields the state has.
     pub fn count(&self) -> usize {
         state_fields(self.mesh())
+    }
+
+    /// This rank's part of a global array.
+    pub fn slabs(&self, extent: Extent) -> impl Iterator<Item = Slab<'_>> {
+        self.tiles.iter().flat_map(move |tile| {
+            Transfer::slabs(extent(self.mesh(), tile.cells)).map(move |slab| (tile, slab))
+        })
     }
 
     pub fn state<'a>(&self, tile: &'a Tile) -> &'a Buffer<f64> {

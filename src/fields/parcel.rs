@@ -26,9 +26,15 @@ impl Packer {
         PatchKernel::new(&fields.gpu, fields.shader().files(wgsl!["fields/parcel"]), name).map(Self)
     }
 
-    /// Copies the boxes of `table`, for every field that `buffer` holds.
-    pub fn launch(&self, tile: &Tile, buffer: &Buffer<f64>, table: &PatchTable, parcel: Binding) {
-        let field_count = buffer.len() / tile.stored.count();
+    /// Copies `field_count` fields of `buffer` over each box of `table`, from that of its tag on.
+    pub fn launch(
+        &self,
+        tile: &Tile,
+        buffer: &Buffer<f64>,
+        field_count: usize,
+        table: &PatchTable,
+        parcel: Binding,
+    ) {
         self.0.launch(tile, table, field_count, &[buffer.named("fields"), parcel]);
     }
 }

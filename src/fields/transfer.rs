@@ -1,11 +1,42 @@
-//! Moves boxes of a tile between host and device, a slab of bounded size at a time.
+//! Moves one variable of a tile between host and device, a slab of bounded size at a time.
 
 use super::{Fields, Packer, PatchList, PatchTable, Tile};
 use crate::error::Result;
 use crate::gpu::{Buffer, Download, Upload};
 use crate::mesh::IndexBox;
 
-const MOST_SLAB_POINTS: usize = 1 << 19;
+const MOST_SLAB_POINTS: usize = 1 << 20;
+
+/// A value that a tile keeps at each of its points.
+#[derive(Clone, Copy)]
+pub enum Variable {
+    Density,
+    Energy,
+    Velocity(usize),
+    Viscosity,
+    SolidFraction,
+}
+
+impl Variable {
+    /// In the order of their fields.
+    pub fn of_state(dim: usize) -> impl Iterator<Item = Self> {
+        [Self::Density, Self::Energy].into_iter().chain((0..dim).map(Self::Velocity))
+    }
+
+    /// Its buffer, its place among that buffer's fields, and its unit.
+    fn locate<'a>(self, fields: &Fields, tile: &'a Tile) -> (&'a Buffer<f64>, usize, f64) {
+        let (state, units) = (fields.state(tile), fields.units);
+        match self {
+            Self::Density => (state, 0, units.density),
+            Self::Energy => (state, 1, units.energy()),
+            Self::Velocity(axis) => (state, 2 + axis, units.speed),
+            Self::Viscosity => (&tile.viscosity, 0, units.pressure()),
+            Self::SolidFraction => {
+                (tile.solid_fraction.as_ref().expect("the problem has bodies"), 0, 1.0)
+            }
+        }
+    }
+}
 
 pub struct Transfer {
     pack: Packer,
@@ -20,7 +51,7 @@ impl Transfer {
     pub fn new(fields: &Fields) -> Result<Self> {
         let gpu = &fields.gpu;
         let largest_tile = fields.tiles.iter().map(|tile| tile.stored.count()).max().unwrap_or(0);
-        let len = fields.count() * largest_tile.min(MOST_SLAB_POINTS);
+        let len = largest_tile.min(MOST_SLAB_POINTS);
         Ok(Self {
             pack: Packer::packing(fields)?,
             unpack: Packer::unpacking(fields)?,
@@ -36,40 +67,42 @@ impl Transfer {
         points.slabs(MOST_SLAB_POINTS)
     }
 
-    /// Every field of `buffer` over `slab`, one after another, times its unit.
+    /// A variable over `slab`, in the deck's units.
     pub fn read(
         &mut self,
+        fields: &Fields,
         tile: &Tile,
-        buffer: &Buffer<f64>,
+        variable: Variable,
         slab: IndexBox,
-        units: &[f64],
     ) -> Result<Vec<f64>> {
-        self.table.rewrite(&PatchList::packed([slab], units.len()))?;
-        self.pack.launch(tile, buffer, &self.table, self.parcel.named("parcel"));
-        let mut values = self.download.fetch(&self.parcel, units.len() * slab.count())?;
-        scale(&mut values, units.iter().copied());
-        Ok(values)
+        let (buffer, field, unit) = variable.locate(fields, tile);
+        self.select(field, slab)?;
+        self.pack.launch(tile, buffer, 1, &self.table, self.parcel.named("parcel"));
+        self.download.request(&self.parcel, slab.count());
+        self.download.receive(|values| values.iter().map(|value| value * unit).collect())
     }
 
-    /// The inverse of [`Self::read`].
+    /// The inverse of [`Self::read`], which spoils `values`.
     pub fn write(
         &mut self,
+        fields: &Fields,
         tile: &Tile,
-        buffer: &Buffer<f64>,
+        variable: Variable,
         slab: IndexBox,
-        units: &[f64],
-        mut values: Vec<f64>,
+        values: &mut [f64],
     ) -> Result<()> {
-        scale(&mut values, units.iter().map(|unit| unit.recip()));
-        self.table.rewrite(&PatchList::packed([slab], units.len()))?;
-        self.upload.send(&values, &self.parcel)?;
-        self.unpack.launch(tile, buffer, &self.table, self.parcel.named("parcel"));
+        let (buffer, field, unit) = variable.locate(fields, tile);
+        let per_unit = unit.recip();
+        values.iter_mut().for_each(|value| *value *= per_unit);
+        self.select(field, slab)?;
+        self.upload.send(values, &self.parcel)?;
+        self.unpack.launch(tile, buffer, 1, &self.table, self.parcel.named("parcel"));
         Ok(())
     }
-}
 
-fn scale(fields: &mut [f64], factors: impl ExactSizeIterator<Item = f64>) {
-    for (field, factor) in fields.chunks_mut(fields.len() / factors.len()).zip(factors) {
-        field.iter_mut().for_each(|value| *value *= factor);
+    fn select(&mut self, field: usize, slab: IndexBox) -> Result<()> {
+        let mut list = PatchList::default();
+        list.push_tagged(slab, field);
+        self.table.rewrite(&list)
     }
 }

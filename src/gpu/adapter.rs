@@ -39,6 +39,8 @@ impl From<&str> for DeviceChoice {
 #[derive(Clone)]
 pub struct Adapter {
     handle: wgpu::Adapter,
+    /// What `--device` knows it by.
+    pub index: usize,
     pub info: AdapterInfo,
     /// The most memory that this rank may take, if that is known before allocating.
     pub(super) memory_share: Option<u64>,
@@ -68,10 +70,10 @@ impl Adapter {
             ..wgpu::InstanceDescriptor::new_without_display_handle()
         });
         let handles = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::VULKAN));
-        handles.into_iter().map(Self::new).collect()
+        handles.into_iter().enumerate().map(Self::new).collect()
     }
 
-    fn new(handle: wgpu::Adapter) -> Self {
+    fn new((index, handle): (usize, wgpu::Adapter)) -> Self {
         let (about, limits) = (handle.get_info(), handle.limits());
         let missing =
             NEEDED_FEATURES.iter().filter(|(needed, _)| !handle.features().contains(*needed));
@@ -88,7 +90,7 @@ impl Adapter {
             workgroup_bytes: limits.max_compute_workgroup_storage_size,
             lacks: missing.map(|(_, name)| *name).collect(),
         };
-        Self { handle, info, memory_share: None, crowding: None }
+        Self { handle, index, info, memory_share: None, crowding: None }
     }
 
     pub(super) fn request_device(&self) -> Result<(wgpu::Device, wgpu::Queue)> {

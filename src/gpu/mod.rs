@@ -8,9 +8,11 @@ mod shader;
 mod staging;
 mod timers;
 
-pub use adapter::{Adapter, DeviceChoice};
+pub use adapter::{Adapter, AdapterInfo, DeviceChoice};
 pub use buffer::{Binding, Buffer};
 pub use kernel::Kernel;
+#[cfg(test)]
+pub use shader::tests::with_miscompiled;
 pub(crate) use shader::wgsl;
 pub use shader::{File, Shader};
 pub use staging::{Download, StreamedBuffer, Upload};
@@ -157,5 +159,9 @@ impl Gpu {
     pub fn for_tests() -> Self {
         let adapter = DeviceChoice::Auto.adapter_for(&crate::comm::Comm::alone());
         Self::open(adapter.unwrap()).unwrap()
+    }
+
+    pub fn lose(&self) {
+        self.0.device.destroy();
     }
 }

@@ -76,6 +76,10 @@ impl Shader {
             starts.push((file.path, source.lines().count()));
             source += file.text;
         }
+        #[cfg(test)]
+        let source = tests::MISCOMPILED
+            .get()
+            .map_or(source.clone(), |(right, wrong)| source.replace(right, wrong));
         let fault = |location: Option<naga::SourceLocation>, report: String| {
             let line = location.map_or(0, |location| location.line_number as usize);
             let (path, start) =
@@ -95,8 +99,23 @@ impl Shader {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use super::*;
+    use std::cell::Cell;
+
+    thread_local!(pub(super) static MISCOMPILED: Cell<Option<(&'static str, &'static str)>> = Cell::default());
+
+    /// Does `work` as if the compiler read `wrong` wherever a shader says `right`.
+    pub fn with_miscompiled<T>(
+        right: &'static str,
+        wrong: &'static str,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        MISCOMPILED.set(Some((right, wrong)));
+        let outcome = work();
+        MISCOMPILED.set(None);
+        outcome
+    }
 
     #[test]
     fn an_error_names_its_file_and_line() {

@@ -16,6 +16,7 @@ pub struct Manifest {
     pub len: usize,
     items: Vec<Item>,
     field_set: FieldSet,
+    field_count: usize,
 }
 
 struct Item {
@@ -46,7 +47,8 @@ impl Manifest {
             End::Target => (parcel.target, parcel.source),
         };
         let peer_of = |parcel: &&Parcel| decomposition.rank_of(own_and_other(parcel).1);
-        let mut manifest = Self { messages: Vec::new(), len: 0, items: Vec::new(), field_set };
+        let mut manifest =
+            Self { messages: Vec::new(), len: 0, items: Vec::new(), field_set, field_count };
         for (peer, parcels) in &parcels.into_iter().sorted_by_key(peer_of).chunk_by(peer_of) {
             let start = manifest.len;
             for parcel in parcels {
@@ -73,6 +75,7 @@ impl Manifest {
             packer.launch(
                 tile,
                 (self.field_set)(fields, tile),
+                self.field_count,
                 &item.table,
                 flat.part_named(item.values.clone(), "parcel"),
             );

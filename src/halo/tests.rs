@@ -3,7 +3,7 @@
 use super::plan::{self, Direction};
 use super::*;
 use crate::comm::Comm;
-use crate::fields::{Fields, Transfer};
+use crate::fields::{Fields, Transfer, Variable};
 use crate::gpu::Gpu;
 use crate::mesh::{Decomposition, Mesh, TileId};
 use crate::problem::{HaloOptions, Route, Units};
@@ -105,15 +105,8 @@ fn exchanged(
             .map(|(index, tile)| (index, tile, fields.mesh().clip(tile.stored, IVec3::ZERO)))
     };
     for (index, tile, points) in held() {
-        transfer
-            .write(
-                tile,
-                &tile.viscosity,
-                points,
-                &[1.0],
-                points.points().map(|point| value(index, point)).collect(),
-            )
-            .unwrap();
+        let mut values: Vec<_> = points.points().map(|point| value(index, point)).collect();
+        transfer.write(&fields, tile, Variable::Viscosity, points, &mut values).unwrap();
     }
     let options = HaloOptions { route: case.route, ..HaloOptions::default() };
     Exchange::new(&fields, |_, tile| &tile.viscosity, direction, options, &Comm::alone())
@@ -123,7 +116,7 @@ fn exchanged(
     let read = held().flat_map(|(index, tile, points)| {
         points
             .points()
-            .zip(transfer.read(tile, &tile.viscosity, points, &[1.0]).unwrap())
+            .zip(transfer.read(&fields, tile, Variable::Viscosity, points).unwrap())
             .map(move |(point, value)| (index, point, value))
     });
     read.collect()

@@ -8,6 +8,7 @@ use crate::mesh::IndexBox;
 use crate::problem::Timing;
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, UVec3};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// The length of the journal, in which the device notes each step for the host.
 pub const MOST_QUEUED_STEPS: usize = 256;
@@ -66,15 +67,32 @@ const LIMITS: [Limit; 9] = [
 ];
 
 /// The clock after a tick, in the deck's units.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Moment {
     pub step: u64,
     pub time: f64,
     pub dt: f64,
+    #[serde(deserialize_with = "known_limit")]
     pub limit: Limit,
+    /// What `dt` would have been, had it not been shortened to land on a time.
+    pub full_dt: f64,
+    pub min_dt: f64,
+    #[serde(skip)]
     pub phase: Phase,
     /// The state that the tick found has an energy that is not positive, and that is tolerated.
+    #[serde(skip)]
     pub has_cold_cell: bool,
+}
+
+/// Step 0 has none.
+fn known_limit<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Limit, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    Ok(LIMITS.into_iter().find(|&limit| limit == name).unwrap_or_default())
+}
+
+/// A limit's number in `tick.wgsl`.
+pub(super) fn limit_index(limit: &str) -> usize {
+    LIMITS.iter().position(|&known| known == limit).unwrap_or(0)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -86,8 +104,8 @@ pub enum Phase {
     Arrived,
     /// This cell's density or energy is not positive, or a value is not a number.
     BadCell(IVec3),
-    /// The step would be shorter than this, the least allowed.
-    Collapsed(f64),
+    /// The step would be shorter than the least allowed.
+    Collapsed,
 }
 
 pub struct Clock {
@@ -138,6 +156,21 @@ impl Clock {
             is_fixed: timing.fixed_dt.is_some(),
             indexed: mesh.domain().extend(IVec3::ZERO, IVec3::ONE),
         })
+    }
+
+    /// Sets it to the end of a step.
+    pub fn set(&mut self, fields: &Fields, now: &Moment) -> Result<()> {
+        let [time, dt, full_dt, min_dt] =
+            [now.time, now.dt, now.full_dt, now.min_dt].map(|time| time / self.time_unit);
+        let (step, limit) = (now.step, limit_index(now.limit) as u32);
+        let clock =
+            DeviceClock { time, dt, full_dt, min_dt, step, limit, ..DeviceClock::default() };
+        Buffer::holding(&fields.gpu, &[clock]).map(|buffer| self.clock = buffer)
+    }
+
+    /// The cell that kernels know by this global index.
+    pub(super) fn cell_at(&self, index: u64) -> IVec3 {
+        self.indexed.point_at(index as usize)
     }
 
     pub fn binding(&self) -> Binding {
@@ -205,15 +238,18 @@ impl Clock {
         let phase = match (clock.phase, clock.bad_cell) {
             (STEPPING, _) => Phase::Stepping,
             (ARRIVED, _) => Phase::Arrived,
-            (_, 0 | COLD_CELL) => Phase::Collapsed(clock.min_dt * self.time_unit),
-            (_, complement) => Phase::BadCell(self.indexed.point_at(!complement as usize)),
+            (_, 0 | COLD_CELL) => Phase::Collapsed,
+            (_, complement) => Phase::BadCell(self.cell_at(!complement)),
         };
-        let [time, dt] = [clock.time, clock.dt].map(|time| time * self.time_unit);
+        let [time, dt, full_dt, min_dt] =
+            [clock.time, clock.dt, clock.full_dt, clock.min_dt].map(|time| time * self.time_unit);
         Moment {
             step: clock.step,
             time,
             dt,
             limit: LIMITS[clock.limit as usize],
+            full_dt,
+            min_dt,
             phase,
             has_cold_cell: clock.bad_cell == COLD_CELL,
         }

@@ -1,9 +1,11 @@
 //! The pass that readies a state for a step: its viscosity, and the rates that limit the step.
 
 use super::Clock;
+use super::clock::limit_index;
+use crate::comm::Comm;
 use crate::error::Result;
 use crate::fields::{ColumnKernel, ColumnShape, Fields, Part, Tile};
-use crate::gpu::wgsl;
+use crate::gpu::{Binding, Buffer, Download, Shader, wgsl};
 use crate::problem::Problem;
 use glam::{DVec3, IVec3};
 
@@ -11,7 +13,13 @@ use glam::{DVec3, IVec3};
 /// of the first state's pressure over the domain's length.
 const FAINTEST_GRADIENT: f64 = 1e-8;
 
-pub struct Viscosity(ColumnKernel);
+/// `rates.wgsl` notes a limiting cell in this many bits, below the leading ones of its rate.
+const INDEX_BITS: usize = 43;
+
+pub struct Viscosity {
+    kernel: ColumnKernel,
+    shader: Shader,
+}
 
 impl Viscosity {
     pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
@@ -30,9 +38,9 @@ impl Viscosity {
             .constant("GRADIENT_FLOOR", floor.max(1e-18).powi(2).min(1e36))
             .constant("COMPRESSION_WEIGHTS", weights)
             .constant("TOLERATES_COLD", problem.scheme.tolerates_negative_energy)
+            .constant("INDEX_BITS", INDEX_BITS)
             .files(wgsl!["hydro/clock", "hydro/face", "hydro/viscosity", "hydro/rates"]);
-        let shape = ColumnShape::independent(mesh.dim, 128);
-        ColumnKernel::new(&fields.gpu, shader, "viscosity_and_rates", shape).map(Self)
+        Ok(Self { kernel: compile(fields, &shader, None)?, shader })
     }
 
     /// Works on a state whose ghosts are right to `depth` layers.
@@ -44,19 +52,51 @@ impl Viscosity {
         part: impl Fn(&Tile) -> Part,
     ) {
         for tile in &fields.tiles {
-            let bindings = [
-                fields.state(tile).named("state"),
-                tile.viscosity.named("viscosity"),
-                clock.binding(),
-                clock.rates_binding(),
-            ];
-            self.0.launch(
+            let points = tile.cells.grow(depth - fields.mesh().axes());
+            self.kernel.launch(
                 tile,
-                tile.cells.grow(depth - fields.mesh().axes()),
+                points,
                 part(tile),
                 0,
-                &bindings,
+                &bindings(fields, tile, clock, clock.rates_binding()),
             );
         }
     }
+
+    /// The cell that sets `limit`, to a part in 8,000 of its rate. Every rank must call this.
+    pub fn limiting_cell(
+        &self,
+        fields: &Fields,
+        clock: &Clock,
+        limit: &str,
+        comm: &Comm,
+    ) -> Result<IVec3> {
+        let rate = Some(limit_index(limit)).filter(|&rate| rate < 3).unwrap_or(0);
+        let kernel = compile(fields, &self.shader, Some(rate))?;
+        let found = Buffer::<[u64; 4]>::new(&fields.gpu, 1)?;
+        for tile in &fields.tiles {
+            kernel.launch(
+                tile,
+                tile.cells,
+                Part::Whole,
+                0,
+                &bindings(fields, tile, clock, found.named("rates")),
+            );
+        }
+        let [.., ranked] = Download::new(&fields.gpu, 1)?.fetch(&found, 1)?[0];
+        Ok(clock.cell_at(!comm.greatest(ranked) & ((1 << INDEX_BITS) - 1)))
+    }
+}
+
+fn compile(fields: &Fields, shader: &Shader, located_rate: Option<usize>) -> Result<ColumnKernel> {
+    let shader = shader
+        .clone()
+        .constant("LOCATES", located_rate.is_some())
+        .constant("LOCATED_RATE", located_rate.unwrap_or(0));
+    let shape = ColumnShape::independent(fields.mesh().dim, 128);
+    ColumnKernel::new(&fields.gpu, shader, "viscosity_and_rates", shape)
+}
+
+fn bindings(fields: &Fields, tile: &Tile, clock: &Clock, rates: Binding) -> [Binding; 4] {
+    [fields.state(tile).named("state"), tile.viscosity.named("viscosity"), clock.binding(), rates]
 }

@@ -13,6 +13,9 @@ use glam::{BVec3, DVec3, IVec3};
 
 pub const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
 
+/// The points of some global array that belong to a block of cells.
+pub type Extent = fn(&Mesh, IndexBox) -> IndexBox;
+
 #[derive(Clone, Debug)]
 pub struct Mesh {
     pub dim: usize,
@@ -36,6 +39,11 @@ impl Mesh {
 
     pub fn domain(&self) -> IndexBox {
         IndexBox::new(IVec3::ZERO, self.cells)
+    }
+
+    /// The [`Extent`] of values on cells.
+    pub fn cells_of(&self, cells: IndexBox) -> IndexBox {
+        cells
     }
 
     /// The points that a block of cells updates: its own, and the last nodes of a bounded axis.

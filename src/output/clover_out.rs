@@ -1,8 +1,9 @@
 //! `clover.out`, with the lines that CloverLeaf's benchmark harnesses read.
 
-use super::{Job, RunReport, RunStatus, StepRecord};
+use super::{Job, RunReport, StepRecord};
 use crate::diagnostics::Summary;
 use crate::error::{Context, Result};
+use crate::hydro::Moment;
 use crate::problem::Problem;
 use std::fs::File;
 use std::io::Write;
@@ -18,23 +19,33 @@ pub struct CloverOut {
     plane_cells: f64,
     /// The end of each `Step` line: the first cell, since the limiting one is not tracked.
     first_cell: String,
+    first_step: u64,
     time: f64,
     loop_seconds: f64,
 }
 
 impl CloverOut {
-    pub fn create(path: &Path, problem: &Problem, job: &Job) -> Result<Self> {
+    /// For a run that goes on from `now`. It keeps what the file says of the steps until then.
+    pub fn open(path: &Path, problem: &Problem, job: &Job, now: Moment) -> Result<Self> {
         let mesh = &problem.mesh;
         let [x, y, _] = mesh.cell_center(glam::IVec3::ZERO).to_array().map(scientific);
+        let earlier = std::fs::read_to_string(path).unwrap_or_default();
+        let kept = if now.step > 0 { bytes_until(&earlier, now.step) } else { 0 };
+        let file = File::options().append(true).create(true).open(path);
+        let file = file.and_then(|file| file.set_len(kept as u64).map(|()| file));
         let mut out = Self {
             path: path.to_owned(),
-            file: File::create(path).or_input(format_args!("cannot create {}", path.display()))?,
+            file: file.or_input(format_args!("cannot create {}", path.display()))?,
             digits: if mesh.dim == 2 { 4 } else { 8 },
             plane_cells: f64::from(mesh.cells.x) * f64::from(mesh.cells.y),
             first_cell: format!("{0:8},{0:8} x {x:>9} y {y:>9}", 1),
-            time: 0.0,
+            first_step: now.step,
+            time: now.time,
             loop_seconds: 0.0,
         };
+        if kept > 0 {
+            return Ok(out);
+        }
         let scheme = problem.scheme.name();
         out.write(&format!(
             "\nClover Version    1.300 (cloverleaf-rs {}, {scheme} scheme)\n       MPI Version\n   Task Count {:6}\n\n \
@@ -63,7 +74,7 @@ impl CloverOut {
                 text += &format!(
                     " Wall clock    {:.9}\n Average time per cell    {:E}\n Step time per cell       {:E}\n",
                     self.loop_seconds,
-                    self.loop_seconds / (step as f64 * self.plane_cells),
+                    self.loop_seconds / ((step - self.first_step) as f64 * self.plane_cells),
                     step_seconds / self.plane_cells,
                 );
             }
@@ -74,11 +85,8 @@ impl CloverOut {
     }
 
     pub fn finish(&mut self, report: &RunReport) -> Result<()> {
-        if report.status != RunStatus::Finished {
-            return Ok(());
-        }
         let (check, timing) = closing_lines(report);
-        let summary = self.summary_rows(report.steps, &report.summary);
+        let summary = self.summary_rows(report.outcome.steps, &report.outcome.summary);
         self.write(&format!(
             "{summary}{check}\n Calculation complete\n Clover is finishing\n{timing}"
         ))
@@ -105,6 +113,12 @@ impl CloverOut {
             .write_all(text.as_bytes())
             .or_failure(format_args!("cannot write {}", self.path.display()))
     }
+}
+
+/// Where the lines of later steps start, or else those that close the file.
+fn bytes_until(text: &str, step: u64) -> usize {
+    let starts = [&format!(" Step {:7} ", step + 1), "Test problem", " Calculation complete"];
+    starts.into_iter().filter_map(|start| text.find(start)).min().unwrap_or(text.len())
 }
 
 /// The lines of the test problem's check, if there is one, and those of the run's time.

@@ -1,11 +1,10 @@
-//! Where a run's files go, and the care taken not to lose an earlier run's.
+//! A run's folder: the names of its files, and how to replace one without risk to it.
 
-use crate::deck::inputs;
 use crate::error::{Context, Error, Result};
-use crate::problem::Problem;
-use itertools::Itertools;
-use std::fs;
-use std::io::{ErrorKind, Write};
+use rustix::fs::FallocateFlags;
+use rustix::io::Errno;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 pub const SUMMARY: &str = "summary.json";
@@ -13,110 +12,96 @@ pub const DECK: &str = "deck.toml";
 pub const HISTORY: &str = "history.csv";
 pub const BODIES: &str = "bodies.csv";
 pub const CLOUDS: &str = "clouds.csv";
+pub const PROBES: &str = "probes.csv";
 pub const SERIES: &str = "snapshots.xmf";
 pub const CLOVER_OUT: &str = "clover.out";
 pub const PROFILE: &str = "profile.json";
-const FIXED_NAMES: &[&str] = &[SUMMARY, PROFILE, DECK, HISTORY, BODIES, CLOUDS, SERIES, CLOVER_OUT];
+pub const TABLES: [&str; 4] = [HISTORY, BODIES, CLOUDS, PROBES];
+const OTHERS: [&str; 5] = [SUMMARY, PROFILE, DECK, SERIES, CLOVER_OUT];
+const LOCK: &str = ".lock";
+const PARTIAL: &str = ".partial";
 
-pub fn snapshot_name(number: usize) -> String {
-    format!("snapshot_{number:05}.h5")
+/// The files of which a run writes many: snapshots by their number, and checkpoints by their step.
+#[derive(Clone, Copy)]
+pub enum Numbered {
+    Snapshot,
+    Checkpoint,
 }
 
-fn is_written_by_a_run(name: &str) -> bool {
-    let number =
-        name.strip_prefix("snapshot_").and_then(|rest| rest.strip_suffix(".h5")?.parse().ok());
-    FIXED_NAMES.contains(&name) || number.is_some_and(|number| snapshot_name(number) == name)
-}
-
-/// What the command line says about the folder.
-pub struct Destination {
-    /// Without one, a run takes the next free `output/NAME-001`.
-    pub folder: Option<PathBuf>,
-    pub overwrite: bool,
-}
-
-impl Destination {
-    /// Refuses a folder that holds results, without changing anything.
-    pub fn check(&self, problem: &Problem) -> Result<()> {
-        match (&self.folder, self.earlier_results(problem)?.first()) {
-            (Some(folder), Some(found)) if !self.overwrite => Err(Error::input(format!(
-                "{} already holds results ({}); choose another --output, or pass --overwrite",
-                folder.display(),
-                found.display(),
-            ))),
-            _ => Ok(()),
+impl Numbered {
+    pub fn name(self, number: u64) -> String {
+        match self {
+            Self::Snapshot => format!("snapshot_{number:05}.h5"),
+            Self::Checkpoint => format!("checkpoint_{number}.h5"),
         }
     }
 
-    /// Makes the folder ready for a new run.
-    pub(super) fn claim(&self, problem: &Problem) -> Result<Folder> {
-        let Some(folder) = &self.folder else { return next_free_folder(&problem.name) };
-        self.check(problem)?;
-        fs::create_dir_all(folder).or_input(format_args!("cannot create {}", folder.display()))?;
-        for file in self.earlier_results(problem)? {
-            fs::remove_file(&file).or_input(format_args!("cannot remove {}", file.display()))?;
-        }
-        Ok(Folder(folder.clone()))
-    }
-
-    fn earlier_results(&self, problem: &Problem) -> Result<Vec<PathBuf>> {
-        let Some(folder) = self.folder.as_ref().filter(|folder| folder.exists()) else {
-            return Ok(Vec::new());
-        };
-        let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-        let entries = entries
-            .or_input(format_args!("cannot use {} as the output folder", folder.display()))?;
-        let results = entries
-            .iter()
-            .filter(|entry| entry.file_name().to_str().is_some_and(is_written_by_a_run));
-        let earlier_inputs =
-            inputs::copies_named_in(&fs::read_to_string(folder.join(DECK)).unwrap_or_default());
-        let inputs =
-            earlier_inputs.iter().chain(problem.inputs.iter().map(|(name, _)| name)).unique();
-        let inputs = inputs.map(|name| folder.join(name)).filter(|path| path.exists());
-        Ok(results.map(fs::DirEntry::path).chain(inputs).collect())
-    }
-
-    /// Where clover.out goes. CloverLeaf's scripts look in the working directory, so an earlier
-    /// one there is moved aside.
-    pub(super) fn clover_out(&self, note: impl FnOnce(&str)) -> Result<PathBuf> {
-        let path = self.folder.clone().unwrap_or_default().join(CLOVER_OUT);
-        if path.exists() && !self.overwrite {
-            let kept = (1_u64..)
-                .map(|number| format!("{CLOVER_OUT}.{number}"))
-                .find(|name| !Path::new(name).exists());
-            let kept = kept.expect("some number is free");
-            fs::rename(&path, &kept).or_input(format_args!("cannot move {CLOVER_OUT} aside"))?;
-            note(&format!("the earlier {CLOVER_OUT} is now {kept}"));
-        }
-        Ok(path)
+    fn number_in(self, name: &str) -> Option<u64> {
+        let number = name.strip_suffix(".h5")?.rsplit_once('_')?.1.parse().ok()?;
+        (self.name(number) == name).then_some(number)
     }
 }
 
-fn next_free_folder(name: &str) -> Result<Folder> {
-    let parent = Path::new("output");
-    fs::create_dir_all(parent).or_input("cannot create the folder `output`")?;
-    // Creating a folder is atomic, so runs that start together take different ones.
-    let mut number = 1;
-    loop {
-        let path = parent.join(format!("{name}-{number:03}"));
-        match fs::create_dir(&path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
-            created => {
-                return created
-                    .or_input(format_args!("cannot create {}", path.display()))
-                    .map(|()| Folder(path));
-            }
-        }
-    }
+fn is_result(name: &str) -> bool {
+    let is_numbered = |kind: Numbered| kind.number_in(name).is_some();
+    TABLES.contains(&name)
+        || OTHERS.contains(&name)
+        || is_numbered(Numbered::Snapshot)
+        || is_numbered(Numbered::Checkpoint)
 }
 
-#[derive(serde::Serialize, serde::Deserialize)]
-pub struct Folder(PathBuf);
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Folder(pub PathBuf);
 
 impl Folder {
-    pub fn path(&self) -> &Path {
-        &self.0
+    /// The folder itself, or the one that holds this file.
+    pub fn of(path: &Path) -> Self {
+        let parent = path.parent().filter(|parent| *parent != Path::new(""));
+        Self(if path.is_dir() { path } else { parent.unwrap_or(Path::new(".")) }.to_owned())
+    }
+
+    pub fn join(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    /// A folder that does not exist has none.
+    fn names(&self) -> Result<Vec<String>> {
+        let names = |entries: fs::ReadDir| {
+            entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+        };
+        match fs::read_dir(&self.0).and_then(names) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+            names => names.or_input(format_args!("cannot use the folder {}", self.0.display())),
+        }
+    }
+
+    /// The names of the files that a run writes, other than the copies of its inputs.
+    pub fn results(&self) -> Result<Vec<String>> {
+        Ok(self.names()?.into_iter().filter(|name| is_result(name)).collect())
+    }
+
+    /// In order.
+    pub fn numbers(&self, kind: Numbered) -> Result<Vec<u64>> {
+        let mut numbers: Vec<_> =
+            self.names()?.iter().filter_map(|name| kind.number_in(name)).collect();
+        numbers.sort_unstable();
+        Ok(numbers)
+    }
+
+    /// Removes what a killed run was writing.
+    pub fn remove_partial_files(&self) -> Result<()> {
+        let is_partial = |name: &&String| name.strip_suffix(PARTIAL).is_some_and(is_result);
+        self.names()?.iter().filter(is_partial).try_for_each(|name| self.remove(name))
+    }
+
+    /// Removes a file, if it is there.
+    pub fn remove(&self, name: &str) -> Result<()> {
+        match fs::remove_file(self.join(name)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            removed => {
+                removed.or_failure(format_args!("cannot remove {}", self.join(name).display()))
+            }
+        }
     }
 
     pub fn replace_json(&self, name: &str, value: &impl serde::Serialize) -> Result<()> {
@@ -125,16 +110,75 @@ impl Folder {
         self.replace(name, (text + "\n").as_bytes())
     }
 
-    /// Writes a whole file, so that a reader sees the old one or the new one and never a part.
     pub fn replace(&self, name: &str, contents: &[u8]) -> Result<()> {
-        let path = self.0.join(name);
-        let write = || {
-            fs::create_dir_all(path.parent().unwrap_or(&self.0))?;
-            let anyone = std::os::unix::fs::PermissionsExt::from_mode(0o666);
-            let mut file = tempfile::Builder::new().permissions(anyone).tempfile_in(&self.0)?;
-            file.write_all(contents)?;
-            file.persist(&path).map(drop).map_err(std::io::Error::from)
-        };
-        write().or_failure(format_args!("cannot write {}", path.display()))
+        let path = self.join(name);
+        let replacement = Replacement::of(&path);
+        fs::create_dir_all(Self::of(&path).0)
+            .and_then(|()| fs::write(partial(&path), contents))
+            .and_then(|()| replacement.commit())
+            .or_failure(format_args!("cannot write {}", path.display()))
+    }
+
+    /// Whether a run has ever locked it.
+    pub fn has_lock(&self) -> bool {
+        self.join(LOCK).exists()
+    }
+
+    /// Keeps other runs out for as long as the file is open. The system frees a dead run's lock.
+    pub fn lock(&self) -> Result<File> {
+        let file = File::options().append(true).create(true).open(self.join(LOCK));
+        let file = file.or_input(format_args!("cannot write in {}", self.0.display()))?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => Err(Error::input(format!(
+                "another run is using {}; wait for it, or choose another --output",
+                self.0.display()
+            ))),
+            // Some parallel file systems are mounted without locks.
+            Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+        }
+    }
+}
+
+/// The name that `path` has while it is being written.
+pub fn partial(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(PARTIAL);
+    name.into()
+}
+
+/// A file being written under its [`partial`] name, which is removed unless it is committed. A
+/// reader sees the old file or the new one, and never a part, even after a power cut.
+pub struct Replacement(PathBuf);
+
+impl Replacement {
+    pub fn of(path: &Path) -> Self {
+        Self(path.to_owned())
+    }
+
+    fn open(&self) -> io::Result<File> {
+        File::options().append(true).create(true).open(partial(&self.0))
+    }
+
+    /// Claims room on the disk, where the file system can.
+    pub fn reserve(&self, bytes: u64) -> io::Result<()> {
+        match rustix::fs::fallocate(self.open()?, FallocateFlags::KEEP_SIZE, 0, bytes) {
+            Err(Errno::OPNOTSUPP) => Ok(()),
+            reserved => Ok(reserved?),
+        }
+    }
+
+    pub fn commit(&self) -> io::Result<()> {
+        let file = self.open()?;
+        // This gives back the room that was reserved and not used.
+        file.set_len(file.metadata()?.len())?;
+        file.sync_all()?;
+        fs::rename(partial(&self.0), &self.0)?;
+        File::open(Folder::of(&self.0).0)?.sync_all()
+    }
+}
+
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        fs::remove_file(partial(&self.0)).ok();
     }
 }

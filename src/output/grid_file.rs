@@ -1,24 +1,84 @@
-//! An HDF5 file that all ranks write together, each its own boxes of global arrays.
+//! An HDF5 file that all ranks write or read together, each its own boxes of global arrays.
 
+use super::folder::{self, Replacement};
 use crate::comm::Comm;
-use crate::mesh::{IndexBox, Mesh};
+use crate::error::{Context, Result};
+use crate::fields::{Fields, Slab};
+use crate::mesh::{Extent, IndexBox, Mesh};
 use hdf5::plist::dataset_transfer::{DatasetTransfer, MpioTransferMode};
-use hdf5::{Dataset, File, H5Type, Hyperslab, SliceOrIndex};
+use hdf5::{Dataset, File, FileBuilder, H5Type, Hyperslab, SliceOrIndex};
+use itertools::Itertools;
 use mpi::raw::AsRaw;
-use ndarray::ArrayViewD;
+use ndarray::{ArrayViewD, IxDyn};
+use std::ops::Range;
 use std::path::Path;
+
+/// More than the names, attributes and indices of a file take.
+const ROOM_FOR_METADATA: u64 = 1 << 16;
+/// A compressed array is stored in chunks of this many points on each axis, in 2D and in 3D.
+const CHUNK_WIDTHS: [usize; 2] = [256, 32];
+
+/// A global array, slowest axis first, with a last axis if it has several components.
+pub struct Array {
+    pub name: String,
+    pub extent: Extent,
+    pub components: usize,
+}
 
 /// Every rank must call every method, in the same order.
 pub struct GridFile<'a> {
     file: File,
     transfer: DatasetTransfer,
-    mesh: &'a Mesh,
-    is_root: bool,
+    fields: &'a Fields,
+    comm: &'a Comm,
+    /// What to say if HDF5 fails.
+    cannot: String,
 }
 
 impl<'a> GridFile<'a> {
-    pub fn create(path: &Path, mesh: &'a Mesh, comm: &Comm) -> hdf5::Result<Self> {
+    /// Makes a file of at most `bytes` of data, which gets its name only once it is whole.
+    pub fn write(
+        path: &Path,
+        bytes: u64,
+        fields: &'a Fields,
+        comm: &'a Comm,
+        fill: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<()> {
+        let replacement = comm.is_root().then(|| Replacement::of(path));
+        let on_root = |work: &dyn Fn(&Replacement) -> std::io::Result<()>| {
+            let outcome = replacement.as_ref().map_or(Ok(()), work);
+            comm.agree(outcome.or_failure(format_args!("cannot write {}", path.display())))
+        };
+        // Some MPI libraries hide a failed write, so the room is claimed first. Creating the HDF5
+        // file gives it up again, but must not be the one to find the disk full.
+        let reserve = |file: &Replacement| file.reserve(bytes + ROOM_FOR_METADATA);
+        on_root(&reserve)?;
+        let create = |options: &FileBuilder| options.create(folder::partial(path));
+        let file = Self::new(format!("cannot write {}", path.display()), create, fields, comm)?;
+        on_root(&reserve)?;
+        fill(&file)?;
+        file.agree(file.file.flush())?;
+        comm.agree(file.file.close().or_failure(&file.cannot))?;
+        // Opening it shows whether it has been cut short.
+        on_root(&|file| {
+            File::open(folder::partial(path)).map_err(std::io::Error::other)?;
+            file.commit()
+        })
+    }
+
+    pub fn open(path: &Path, fields: &'a Fields, comm: &'a Comm) -> Result<Self> {
+        Self::new("it cannot be read".to_owned(), |options| options.open(path), fields, comm)
+    }
+
+    fn new(
+        cannot: String,
+        open: impl FnOnce(&FileBuilder) -> hdf5::Result<File>,
+        fields: &'a Fields,
+        comm: &'a Comm,
+    ) -> Result<Self> {
         let (mut options, mut transfer) = (File::with_options(), DatasetTransfer::build());
+        // This version of the format has checksums on its metadata, and no block leaves padding.
+        options.with_fapl(|access| access.libver_v18().meta_block_size(0).small_data_block_size(0));
         if let Some(world) = comm.others() {
             options.with_fapl(|access| {
                 access
@@ -28,66 +88,96 @@ impl<'a> GridFile<'a> {
             });
             transfer.mpio(MpioTransferMode::Collective);
         }
-        Ok(Self {
-            file: options.create(path)?,
-            transfer: transfer.finish()?,
-            mesh,
-            is_root: comm.is_root(),
-        })
+        let file = comm.agree(open(&options).or_failure(&cannot))?;
+        Ok(Self { file, transfer: transfer.finish().or_failure(&cannot)?, fields, comm, cannot })
     }
 
-    pub fn set_attribute<T: H5Type>(&self, name: &str, value: T) -> hdf5::Result<()> {
-        self.file.new_attr::<T>().create(name)?.write_scalar(&value)
+    fn agree<T>(&self, outcome: hdf5::Result<T>) -> Result<T> {
+        self.comm.agree(outcome.or_failure(&self.cannot))
+    }
+
+    pub fn set_attribute<T: H5Type>(&self, name: &str, value: T) -> Result<()> {
+        let attribute = self.agree(self.file.new_attr::<T>().create(name))?;
+        self.agree(attribute.write_scalar(&value))
     }
 
     /// Writes a list that every rank holds.
-    pub fn write_list<T: H5Type>(&self, name: &str, values: &[T]) -> hdf5::Result<()> {
-        let dataset = self.file.new_dataset::<T>().shape(values.len()).create(name)?;
-        if self.is_root { dataset.write(values) } else { Ok(()) }
+    pub fn write_list<T: H5Type>(&self, name: &str, values: &[T]) -> Result<()> {
+        let dataset = self.agree(self.file.new_dataset::<T>().shape(values.len()).create(name))?;
+        self.agree(if self.comm.is_root() { dataset.write(values) } else { Ok(()) })
     }
 
-    /// An array over `points`, slowest axis first, with a last axis if it has several `components`.
-    pub fn create_array<T: H5Type>(
+    /// Writes what `values` gives for each slab of this rank. A `compression` of 0 is none.
+    pub fn write_array<T: H5Type>(
         &self,
-        name: &str,
-        points: IndexBox,
-        components: usize,
-    ) -> hdf5::Result<Dataset> {
-        let shape: Vec<_> = self.ranges(points, components).map(|range| range.len()).collect();
-        self.file.new_dataset::<T>().shape(shape).no_fill_value().create(name)
+        array: &Array,
+        compression: u8,
+        mut values: impl FnMut(Slab) -> Result<Vec<T>>,
+    ) -> Result<()> {
+        let mesh = self.fields.mesh();
+        let shape = self.shape(array, (array.extent)(mesh, mesh.domain()));
+        let mut builder = self.file.new_dataset::<T>().shape(&shape).no_fill_value();
+        if compression > 0 {
+            let chunk = shape.iter().map(|&length| length.min(CHUNK_WIDTHS[mesh.dim - 2]));
+            builder = builder.chunk(chunk.collect_vec()).shuffle().deflate(compression);
+        }
+        let dataset = self.agree(builder.create(array.name.as_str()))?;
+        self.each_slab(array, |slab, points| {
+            let values = slab.map(&mut values).transpose()?.unwrap_or_default();
+            let values = ArrayViewD::from_shape(self.shape(array, points), &values);
+            let writer = dataset.as_writer().transfer(&self.transfer);
+            self.agree(
+                writer.write_slice(values.expect("a value a point"), self.select(array, points)),
+            )
+        })
     }
 
-    /// Writes one box of an array. A rank with nothing to write passes an empty one.
-    pub fn write_box<T: H5Type>(
+    /// Gives `take` the values of each slab of this rank.
+    pub fn read_array(
         &self,
-        array: &Dataset,
-        points: IndexBox,
-        components: usize,
-        values: &[T],
-    ) -> hdf5::Result<()> {
-        let shape: Vec<_> = self.ranges(points, components).map(|range| range.len()).collect();
-        let selection = Hyperslab::from(
-            self.ranges(points, components).map(SliceOrIndex::from).collect::<Vec<_>>(),
-        );
-        array
-            .as_writer()
-            .transfer(&self.transfer)
-            .write_slice(ArrayViewD::from_shape(shape, values)?, selection)
+        array: &Array,
+        mut take: impl FnMut(Slab, &mut [f64]) -> Result<()>,
+    ) -> Result<()> {
+        let dataset: Dataset = self.agree(self.file.dataset(&array.name))?;
+        self.each_slab(array, |slab, points| {
+            let reader = dataset.as_reader().transfer(&self.transfer);
+            let values =
+                self.agree(reader.read_slice::<f64, _, IxDyn>(self.select(array, points)))?;
+            slab.map_or(Ok(()), |slab| take(slab, &mut values.into_raw_vec_and_offset().0))
+        })
     }
 
-    pub fn close(self) -> hdf5::Result<()> {
-        self.file.close()
-    }
-
-    fn ranges(
+    /// A rank that has run out of slabs still takes part, with an empty box.
+    fn each_slab(
         &self,
-        points: IndexBox,
-        components: usize,
-    ) -> impl Iterator<Item = std::ops::Range<usize>> {
-        let axes = (0..self.mesh.dim).rev().map(move |axis| {
-            let start = points.min[axis] as usize;
-            start..start + if points.is_empty() { 0 } else { points.size()[axis] as usize }
-        });
-        axes.chain((components > 1).then_some(0..components))
+        array: &Array,
+        mut work: impl FnMut(Option<Slab>, IndexBox) -> Result<()>,
+    ) -> Result<()> {
+        let slabs = self.fields.slabs(array.extent).collect_vec();
+        (0..self.comm.greatest(slabs.len() as u64)).try_for_each(|round| {
+            let slab = slabs.get(round as usize).copied();
+            work(slab, slab.map_or(IndexBox::EMPTY, |(_, points)| points))
+        })
+    }
+
+    fn shape(&self, array: &Array, points: IndexBox) -> Vec<usize> {
+        self.ranges(array, points).map(|range| range.len()).collect()
+    }
+
+    fn select(&self, array: &Array, points: IndexBox) -> Hyperslab {
+        self.ranges(array, points).map(SliceOrIndex::from).collect_vec().into()
+    }
+
+    fn ranges(&self, array: &Array, points: IndexBox) -> impl Iterator<Item = Range<usize>> {
+        let axes = (0..self.fields.mesh().dim).rev();
+        axes.map(move |axis| points.min[axis] as usize..points.max[axis] as usize)
+            .chain((array.components > 1).then_some(0..array.components))
+    }
+}
+
+impl Array {
+    /// How many values it has.
+    pub fn len(&self, mesh: &Mesh) -> u64 {
+        ((self.extent)(mesh, mesh.domain()).count() * self.components) as u64
     }
 }

@@ -1,8 +1,8 @@
 //! `summary.json`: what was run where, how it ended, and whether that was as expected.
 
 use crate::comm::Comm;
-use crate::diagnostics::Summary;
-use crate::error::Result;
+use crate::diagnostics::{ProbeTotals, Summary};
+use crate::error::{Error, Result};
 use crate::fields::Fields;
 use crate::hydro::Moment;
 use crate::problem::{Expectation, Problem};
@@ -15,6 +15,7 @@ const FORMAT: u32 = 1;
 #[serde(rename_all = "snake_case")]
 pub enum RunStatus {
     Finished,
+    Stopped,
     Failed,
 }
 
@@ -64,23 +65,76 @@ impl Job {
     }
 }
 
+/// Where a run has got to. All of it is the same on any ranks and tiles.
 #[derive(Serialize)]
-pub struct RunReport {
-    format: u32,
-    pub name: String,
-    pub status: RunStatus,
-    pub scheme: &'static str,
+pub struct Outcome {
     pub steps: u64,
     pub time: f64,
     #[serde(flatten)]
     pub summary: Summary,
     pub state_hash: String,
+    /// On all bodies together.
+    pub impulse: [f64; 3],
+    pub probes: Vec<ProbeTotals>,
+}
+
+impl Outcome {
+    pub fn checks(&self, problem: &Problem) -> Vec<Check> {
+        let check = |&Expectation { name, value: expected, rtol, test_problem }: &Expectation| {
+            let found = self.value_of(name);
+            let passed = (found - expected).abs() <= rtol * expected.abs();
+            Check { name, expected, found, rtol, passed, test_problem }
+        };
+        problem.expectations.iter().map(check).collect()
+    }
+
+    /// What a key of `[expect]` stands for.
+    fn value_of(&self, name: &str) -> f64 {
+        match name {
+            "impulse_x" => self.impulse[0],
+            "impulse_y" => self.impulse[1],
+            "impulse_z" => self.impulse[2],
+            "peak_pressure" => {
+                self.probes.iter().map(|probe| probe.peak_pressure).fold(f64::NAN, f64::max)
+            }
+            name => serde_json::json!(self)[name].as_f64().unwrap_or(f64::NAN),
+        }
+    }
+}
+
+/// The time that this job has spent, on the steps after `first_step`.
+pub struct Timings {
+    pub first_step: u64,
+    pub setup: Duration,
+    pub stepping: Duration,
+    pub checkpointing: Duration,
+}
+
+impl Timings {
+    pub fn new(first_step: u64, setup: Duration) -> Self {
+        Self { first_step, setup, stepping: Duration::ZERO, checkpointing: Duration::ZERO }
+    }
+}
+
+#[derive(Serialize)]
+pub struct RunReport {
+    format: u32,
+    pub name: String,
+    pub status: RunStatus,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    pub scheme: &'static str,
+    #[serde(flatten)]
+    pub outcome: Outcome,
     pub checks: Vec<Check>,
     #[serde(flatten)]
     pub job: Job,
+    /// The step that this job started from. The times that follow are its own.
+    pub first_step: u64,
     pub setup_seconds: f64,
-    /// The step loop with its summaries and tables, but not its snapshots.
+    /// The step loop with its summaries and tables, but not its snapshots and checkpoints.
     pub loop_seconds: f64,
+    pub checkpoint_seconds: f64,
     pub cell_steps_per_second: f64,
     #[serde(skip)]
     pub profile: Option<super::Profile>,
@@ -98,56 +152,54 @@ pub struct Check {
     pub test_problem: Option<i64>,
 }
 
+impl std::fmt::Display for Check {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { name, found, expected, rtol, .. } = self;
+        write!(formatter, "{name} is {found:?}, not {expected:?} to a relative {rtol:e}")
+    }
+}
+
 impl RunReport {
     pub fn new(
         problem: &Problem,
         status: RunStatus,
-        (now, summary, hash): (Moment, Summary, u64),
+        outcome: Outcome,
         job: Job,
-        setup: Duration,
-        stepping: Duration,
+        timings: &Timings,
     ) -> Self {
-        let cell_steps = problem.mesh.domain().count() as f64 * now.step as f64;
-        let check = |expectation: &Expectation| {
-            let found = match expectation.name {
-                "steps" => now.step as f64,
-                "time" => now.time,
-                name => serde_json::json!(summary)[name].as_f64().unwrap_or(f64::NAN),
-            };
-            let Expectation { name, value: expected, rtol, test_problem } = *expectation;
-            Check {
-                name,
-                expected,
-                found,
-                rtol,
-                passed: (found - expected).abs() <= rtol * expected.abs(),
-                test_problem,
-            }
-        };
+        let cell_steps =
+            problem.mesh.domain().count() as f64 * (outcome.steps - timings.first_step) as f64;
+        let loop_seconds = timings.stepping.as_secs_f64();
         Self {
             format: FORMAT,
-            profile: None,
             name: problem.name.clone(),
             status,
+            error: None,
             scheme: problem.scheme.name(),
-            steps: now.step,
-            time: now.time,
-            summary,
-            state_hash: format!("{hash:016x}"),
-            checks: problem
-                .expectations
-                .iter()
-                .filter(|_| status == RunStatus::Finished)
-                .map(check)
-                .collect(),
-            job,
-            setup_seconds: setup.as_secs_f64(),
-            loop_seconds: stepping.as_secs_f64(),
-            cell_steps_per_second: if now.step == 0 {
-                0.0
+            checks: if status == RunStatus::Finished {
+                outcome.checks(problem)
             } else {
-                cell_steps / stepping.as_secs_f64()
+                Vec::new()
             },
+            outcome,
+            job,
+            first_step: timings.first_step,
+            setup_seconds: timings.setup.as_secs_f64(),
+            loop_seconds,
+            checkpoint_seconds: timings.checkpointing.as_secs_f64(),
+            cell_steps_per_second: if cell_steps > 0.0 { cell_steps / loop_seconds } else { 0.0 },
+            profile: None,
         }
+    }
+
+    /// What can be said without the device or the other ranks.
+    pub fn of_error(now: Moment, error: &Error) -> serde_json::Value {
+        serde_json::json!({
+            "format": FORMAT,
+            "status": RunStatus::Failed,
+            "error": error.message,
+            "steps": now.step,
+            "time": now.time,
+        })
     }
 }

@@ -1,9 +1,9 @@
 //! `snapshots.xmf`, which shows the snapshots to ParaView and VisIt as one series in time.
 
 use super::folder::{self, Folder};
+use super::stored_snapshot::{StoredField, StoredSnapshot};
 use crate::error::Result;
-use crate::mesh::{AXIS_NAMES, Mesh};
-use crate::problem::{Problem, Quantity};
+use crate::mesh::AXIS_NAMES;
 use itertools::Itertools;
 
 /// No text in it comes from the user, so none needs escaping.
@@ -13,14 +13,14 @@ pub struct Series {
 }
 
 impl Series {
-    pub fn append(
-        &mut self,
-        folder: &Folder,
-        problem: &Problem,
-        file: &str,
-        time: f64,
-    ) -> Result<()> {
-        self.grids += &grid(problem, file, time);
+    pub fn push(&mut self, snapshot: &StoredSnapshot) {
+        self.grids += &grid(snapshot);
+    }
+
+    pub fn write(&self, folder: &Folder) -> Result<()> {
+        if self.grids.is_empty() {
+            return folder.remove(folder::SERIES);
+        }
         let document = format!(
             "<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n<Domain>\n\
              <Grid Name=\"snapshots\" GridType=\"Collection\" CollectionType=\"Temporal\">\n\
@@ -31,41 +31,37 @@ impl Series {
     }
 }
 
-/// Counts on each axis, slowest first.
-fn dimensions(mesh: &Mesh, on_nodes: bool) -> String {
-    mesh.trim(mesh.cells + i32::from(on_nodes)).iter().rev().join(" ")
-}
-
-fn data_item(dimensions: &str, file: &str, dataset: &str) -> String {
+fn data_item(snapshot: &StoredSnapshot, dataset: &str, shape: &[usize], bytes: usize) -> String {
     format!(
-        r#"<DataItem Dimensions="{dimensions}" NumberType="Float" Precision="8" Format="HDF">{file}:/{dataset}</DataItem>"#
+        r#"<DataItem Dimensions="{}" NumberType="Float" Precision="{bytes}" Format="HDF">{}:/{dataset}</DataItem>"#,
+        shape.iter().format(" "),
+        snapshot.path.file_name().unwrap_or_default().display(),
     )
 }
 
-fn grid(problem: &Problem, file: &str, time: f64) -> String {
-    let mesh = &problem.mesh;
-    let coordinates = (0..mesh.dim).map(|axis| {
-        data_item(&(mesh.cells[axis] + 1).to_string(), file, &format!("mesh/{}", AXIS_NAMES[axis]))
+fn grid(snapshot: &StoredSnapshot) -> String {
+    let StoredSnapshot { time, nodes, fields, .. } = snapshot;
+    let coordinates = nodes.iter().zip(AXIS_NAMES).map(|(nodes, axis)| {
+        data_item(snapshot, &format!("mesh/{axis}"), &[nodes.len()], size_of::<f64>())
     });
     format!(
         "<Grid Name=\"gas\" GridType=\"Uniform\">\n  <Time Value=\"{time:?}\"/>\n  \
          <Topology TopologyType=\"{}DRectMesh\" Dimensions=\"{}\"/>\n  \
          <Geometry GeometryType=\"{}\">\n    {}\n  </Geometry>\n{}</Grid>\n",
-        mesh.dim,
-        dimensions(mesh, true),
-        &"VXVYVZ"[..2 * mesh.dim],
+        nodes.len(),
+        nodes.iter().rev().map(Vec::len).format(" "),
+        &"VXVYVZ"[..2 * nodes.len()],
         coordinates.format("\n    "),
-        problem.output.fields.iter().map(|&quantity| attribute(mesh, file, quantity)).format(""),
+        fields.iter().map(|field| attribute(snapshot, field)).format(""),
     )
 }
 
-fn attribute(mesh: &Mesh, file: &str, quantity: Quantity) -> String {
-    let (name, points) = (quantity.name(), dimensions(mesh, quantity.is_on_nodes()));
-    let center = if quantity.is_on_nodes() { "Node" } else { "Cell" };
-    let (kind, last_axis) =
-        if quantity.components() == 1 { ("Scalar", "") } else { ("Vector", " 3") };
+fn attribute(snapshot: &StoredSnapshot, field: &StoredField) -> String {
+    let name = &field.name;
     format!(
-        "  <Attribute Name=\"{name}\" AttributeType=\"{kind}\" Center=\"{center}\">\n    {}\n  </Attribute>\n",
-        data_item(&(points + last_axis), file, &format!("fields/{name}")),
+        "  <Attribute Name=\"{name}\" AttributeType=\"{}\" Center=\"{}\">\n    {}\n  </Attribute>\n",
+        if field.is_vector { "Vector" } else { "Scalar" },
+        if field.is_on_nodes { "Node" } else { "Cell" },
+        data_item(snapshot, &format!("fields/{name}"), &field.shape, field.value_bytes),
     )
 }

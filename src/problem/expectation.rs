@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy)]
 pub struct Expectation {
-    /// Its key in `summary.json`.
+    /// Its key in `[expect]`.
     pub name: &'static str,
     pub value: f64,
     pub rtol: f64,

@@ -3,6 +3,7 @@
 mod body;
 mod expectation;
 mod initial;
+mod output;
 mod parallel;
 mod region;
 mod units;
@@ -10,6 +11,7 @@ mod units;
 pub use body::{Body, CellFrame, Inertia, Kinematics, Motion, turn};
 pub use expectation::Expectation;
 pub use initial::{InitialState, State, Thermal};
+pub use output::{Checkpoints, Output, Probe, Quantity, is_due};
 pub use parallel::{HaloOptions, MessageScheme, Parallel, Route, Staging};
 pub use region::{Painting, Region};
 pub use units::Units;
@@ -33,6 +35,7 @@ pub struct Problem {
     pub bodies: Vec<Body>,
     /// Without one, bodies pass through each other and through walls.
     pub restitution: Option<f64>,
+    pub probes: Vec<Probe>,
     pub output: Output,
     pub parallel: Parallel,
     pub expectations: Vec<Expectation>,
@@ -50,6 +53,7 @@ pub struct Timing {
     pub sound_safety: f64,
     pub transport_safety: f64,
     pub divergence_safety: f64,
+    pub wall_limit: Option<std::time::Duration>,
     /// As in CloverLeaf, the first step may rise above `initial_dt`, and the last overshoots `end`.
     pub legacy: bool,
 }
@@ -77,6 +81,22 @@ pub struct Scheme {
 impl Scheme {
     pub fn name(&self) -> &'static str {
         if self.compat { "compat" } else { "consistent" }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Precision {
+    F32,
+    F64,
+}
+
+impl Precision {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::F32 => size_of::<f32>(),
+            Self::F64 => size_of::<f64>(),
+        }
     }
 }
 
@@ -117,73 +137,5 @@ impl Side {
             Self::Inflow(flow) | Self::Open(flow) => Some(flow),
             Self::Wall | Self::Periodic => None,
         }
-    }
-}
-
-pub struct Output {
-    pub summary_every: Option<u64>,
-    pub snapshot_interval: Option<f64>,
-    pub snapshot_every: Option<u64>,
-    pub bodies_every: Option<u64>,
-    pub clouds_every: Option<u64>,
-    pub final_snapshot: bool,
-    pub fields: Vec<Quantity>,
-    pub clover_out: bool,
-}
-
-impl Output {
-    pub fn has_summary(&self, step: u64) -> bool {
-        self.summary_every.is_some_and(|every| step.is_multiple_of(every))
-    }
-
-    pub fn has_body_row(&self, is_in_cloud: bool, step: u64) -> bool {
-        if is_in_cloud { self.clouds_every } else { self.bodies_every }
-            .is_some_and(|every| step.is_multiple_of(every))
-    }
-}
-
-/// A field of a snapshot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quantity {
-    Density,
-    Energy,
-    Pressure,
-    Viscosity,
-    Velocity,
-    GasFraction,
-    /// VTK's older reader drops the vectors of a 2D mesh, so there the components stand alone too.
-    VelocityX,
-    VelocityY,
-}
-
-impl Quantity {
-    pub fn all(dim: usize, has_bodies: bool) -> Vec<Self> {
-        let mut all =
-            vec![Self::Density, Self::Energy, Self::Pressure, Self::Viscosity, Self::Velocity];
-        all.extend(has_bodies.then_some(Self::GasFraction));
-        all.extend([Self::VelocityX, Self::VelocityY].into_iter().filter(|_| dim == 2));
-        all
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Density => "density",
-            Self::Energy => "energy",
-            Self::Pressure => "pressure",
-            Self::Viscosity => "viscosity",
-            Self::Velocity => "velocity",
-            Self::GasFraction => "gas_fraction",
-            Self::VelocityX => "velocity_x",
-            Self::VelocityY => "velocity_y",
-        }
-    }
-
-    pub fn is_on_nodes(self) -> bool {
-        matches!(self, Self::Velocity | Self::VelocityX | Self::VelocityY)
-    }
-
-    /// Vectors have three, in 2D too.
-    pub fn components(self) -> usize {
-        if self == Self::Velocity { 3 } else { 1 }
     }
 }

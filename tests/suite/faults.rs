@@ -1,8 +1,6 @@
 //! A run that goes wrong ends on every rank, and says why.
 
-use crate::support::{Results, Run, repository};
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use crate::support::{Run, repository, signal, wait_for};
 
 #[test]
 fn a_blow_up_names_the_first_bad_step_and_cell_on_any_ranks() {
@@ -11,10 +9,8 @@ fn a_blow_up_names_the_first_bad_step_and_cell_on_any_ranks() {
         let results = run.attempt();
         results.assert_error(1, &["cell [", "not physical"]);
         assert_eq!(results.summary()["status"], "failed");
-        (
-            results.value("steps"),
-            results.stderr.lines().find(|line| line.starts_with("error")).unwrap().to_owned(),
-        )
+        assert_eq!(results.last_snapshot().time(), results.value("time"));
+        (results.value("steps"), results.summary()["error"].as_str().unwrap().to_owned())
     };
     let (step, message) = failure(run.clone());
     assert!(message.contains(&format!("after step {step},")));
@@ -35,11 +31,29 @@ fn a_blow_up_names_the_first_bad_step_and_cell_on_any_ranks() {
 }
 
 #[test]
-fn a_collapsed_time_step_ends_the_run() {
-    Run::named("sod")
-        .set("time.min_dt=0.1")
+fn a_collapsed_time_step_names_its_limit_its_cell_and_the_body_there() {
+    let run = Run::toml(
+        "mesh = { cells = [40, 30], max = [40, 30] }\ntime = { end = 9, min_dt = 0.1 }
+        body = [{ name = 'post', shape = 'ball', radius = 5, position = [20.5, 12.5] }]
+        state = [{ density = 1, pressure = 1 }, { shape = 'box', min = [27, 12], max = [28, 13], pressure = 1e4 }]",
+    );
+    let phrases = [
+        "after step 0,",
+        "limit: sound",
+        "time.min_dt",
+        "cell [27, 12] at [27.5, 12.5]",
+        "2.0 cells from the body `post`",
+        "snapshot_00000.h5",
+    ];
+    run.clone().ranks(2).attempt().assert_error(1, &phrases);
+    let fast = run
+        .set("state.1.pressure=1")
+        .set("body.0.motion=prescribed")
+        .set("body.0.angular_velocity=0")
+        .set("body.0.velocity=['100 * t', 0]");
+    fast.set("time.initial_dt=0.5")
         .attempt()
-        .assert_error(1, &["after step 0,", "time.min_dt"]);
+        .assert_error(1, &["after step 1,", "time.min_dt", "`post`"]);
 }
 
 #[test]
@@ -54,47 +68,33 @@ fn a_negative_energy_ends_a_run_unless_the_deck_is_cloverleafs() {
 
 #[test]
 fn a_file_that_cannot_be_written_ends_all_ranks() {
-    let folder = tempfile::tempdir().unwrap();
     let run = Run::named("sod").set("time.end=1e6").set("output.snapshot_every=20").ranks(2);
-    let job =
-        run.command(folder.path()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    wait_for(&folder.path().join("out/snapshots.xmf"));
+    let job = run.start_in(tempfile::tempdir().unwrap());
+    wait_for(|| job.path("snapshots.xmf").exists());
     (0..1000).for_each(|number| {
-        drop(std::fs::create_dir(folder.path().join(format!("out/snapshot_{number:05}.h5"))))
+        drop(std::fs::create_dir(job.path(&format!("snapshot_{number:05}.h5"))))
     });
-    Results::new(job.wait_with_output().unwrap(), folder)
-        .assert_error(1, &["cannot write out/snapshot_"]);
+    job.wait().assert_error(1, &["cannot write out/snapshot_"]);
+    run.file("out", "a file").attempt().assert_error(2, &["cannot use the folder out"]);
 }
 
 #[test]
 fn a_rank_that_dies_ends_the_others() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut job = Run::named("sod")
-        .set("time.end=1e6")
-        .ranks(2)
-        .command(folder.path())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    wait_for(&folder.path().join("out/history.csv"));
-    let rank = std::iter::successors(Some(job.id().to_string()), |parent| {
-        let children = Command::new("pgrep").args(["-P", parent]).output().unwrap().stdout;
-        String::from_utf8(children).unwrap().lines().last().map(str::to_owned)
-    });
-    assert!(
-        Command::new("kill").args(["-KILL", &rank.last().unwrap()]).status().unwrap().success()
-    );
+    let job = Run::named("sod").set("time.end=1e6").ranks(2).start_in(tempfile::tempdir().unwrap());
+    wait_for(|| job.path("history.csv").exists());
+    signal("KILL", &job.ranks()[1..]);
     const TIMED_OUT: i32 = 124;
-    assert!(![Some(0), Some(TIMED_OUT)].contains(&job.wait().unwrap().code()));
+    assert!(![0, TIMED_OUT].contains(&job.wait().status));
 }
 
-fn wait_for(file: &std::path::Path) {
-    let appeared = (0..30_000).any(|_| {
-        std::thread::sleep(Duration::from_millis(10));
-        file.exists()
-    });
-    assert!(appeared, "{} never appeared", file.display());
+#[test]
+fn this_driver_passes_its_check() {
+    let results = Run::command_line(&["devices", "--check"]).finish();
+    assert!(
+        results.stdout.contains("Rank 0 takes adapter")
+            && results.stdout.contains("largest binding")
+    );
+    assert!(results.stdout.lines().filter(|line| line.ends_with(" ok")).count() >= 12);
 }
 
 #[test]

@@ -10,6 +10,8 @@ mod faults;
 mod files;
 mod halo;
 mod oracle;
+mod outputs;
 mod physics;
+mod restart;
 mod same_bits;
 mod support;

@@ -1,6 +1,7 @@
 //! Checks a deck's values against each other, and works out what they mean.
 
 mod bodies;
+mod output;
 mod scope;
 mod settings;
 mod sides;
@@ -47,10 +48,11 @@ fn resolve(deck: &Deck, inputs: Inputs, faults: &mut Faults) -> Option<Problem> 
     let gamma = faults.keep(settings::gamma(&root.at("gas"), &deck.gas));
     let timing = faults.keep(settings::timing(&root.at("time"), deck));
     let scheme = faults.keep(settings::scheme(&root, deck));
-    let output = faults.keep(settings::output(&root.at("output"), deck));
+    let output = faults.keep(output::output(&root.at("output"), deck));
     let parallel = faults.keep(settings::parallel(&root.at("parallel"), &deck.parallel));
     let expectations = faults.keep(settings::expectations(&root.at("expect"), deck));
     let (mut mesh, gamma) = (mesh?, gamma?);
+    let probes = output::probes(&root.at("probe"), deck, &mesh, faults);
     let initial = states::initial_state(&root.at("state"), deck, &mesh, gamma, faults)?;
     let sides = sides::sides(&root.at("boundary"), &deck.boundary, &initial.states, gamma, faults)?;
     mesh.periodic = sides.map(|[low, _]| low == Side::Periodic).into();
@@ -85,6 +87,7 @@ fn resolve(deck: &Deck, inputs: Inputs, faults: &mut Faults) -> Option<Problem> 
         bodies,
         restitution: restitution?,
         inputs,
+        probes: probes?,
         output: output?,
         parallel: parallel?,
         expectations: expectations?.into_iter().chain(published).collect(),

@@ -5,6 +5,7 @@ use crate::deck::value::{Real, Tensor};
 use crate::formula::{Constants, Formula};
 use glam::{DVec3, IVec3};
 use std::fmt::Display;
+use std::time::Duration;
 
 /// Reals stay within this magnitude, so that a product of a few cannot overflow.
 const LARGEST_REAL: f64 = 1e75;
@@ -123,7 +124,43 @@ impl<'a> Entry<'a, Tensor> {
     }
 }
 
+impl<'a> Entry<'a, String> {
+    /// A name that stays text in a table.
+    pub fn label(&self) -> Checked<&'a str> {
+        let name = self.required()?;
+        self.require(
+            !name.trim().is_empty() && name.len() <= 200 && !name.contains(char::is_control),
+            "needs 1 to 200 bytes, and no control character",
+        )?;
+        self.require(
+            !name.trim_start().starts_with(['=', '+', '-', '@']),
+            "cannot start with =, +, - or @, which a spreadsheet would run as a formula",
+        )?;
+        Ok(name)
+    }
+}
+
 impl Entry<'_, Real> {
+    /// Seconds, or "HH:MM:SS" with Slurm's "D-" before it if need be.
+    pub fn duration(&self) -> Checked<Duration> {
+        let seconds = match self.required()? {
+            Real::Formula(text) if text.contains(':') => {
+                let (days, clock) = text.trim().split_once('-').unwrap_or(("0", text.trim()));
+                let parts = std::iter::once(days).chain(clock.split(':'));
+                match parts.map(str::parse::<u32>).collect::<Result<Vec<_>, _>>().as_deref() {
+                    Ok(&[days, hours, minutes, seconds]) => [hours, minutes, seconds]
+                        .into_iter()
+                        .zip([24.0, 60.0, 60.0])
+                        .fold(f64::from(days), |sum, (part, base)| sum * base + f64::from(part)),
+                    _ => return Err(self.scope.fault("needs seconds, or \"HH:MM:SS\"")),
+                }
+            }
+            _ => self.real()?,
+        };
+        self.require(seconds > 0.0, "must be positive")?;
+        Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+    }
+
     pub fn formula(&self, variables: &[&str]) -> Checked<Formula> {
         let formula = match self.required()? {
             Real::Number(value) => (*value).into(),

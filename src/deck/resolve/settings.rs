@@ -1,15 +1,13 @@
 //! The tables of a deck that hold plain settings.
 
 use super::scope::{Checked, Entry, Scope, entry, given};
-use crate::deck::schema::{self, Deck, Snapshots};
+use crate::deck::schema::{self, Deck};
 use crate::mesh::Mesh;
-use crate::problem::{Expectation, HaloOptions, Output, Parallel, Quantity, Scheme, Timing};
+use crate::problem::{Expectation, HaloOptions, Parallel, Scheme, Timing};
 use glam::{BVec3, DVec3};
 
 const MOST_STEPS_AN_EXCHANGE: u64 = 64;
 const MOST_NAME_BYTES: usize = 200;
-/// Snapshots by time are refused past this many, which is surely a slip of the exponent.
-const MOST_SNAPSHOTS: f64 = 1e6;
 
 pub fn name(root: &Scope, deck: &Deck) -> Checked<String> {
     let entry = entry!(root, deck.name);
@@ -66,6 +64,7 @@ pub fn timing(scope: &Scope, deck: &Deck) -> Checked<Timing> {
         sound_safety: entry!(scope, time.sound_safety).positive()?,
         transport_safety: entry!(scope, time.transport_safety).positive()?,
         divergence_safety: entry!(scope, time.divergence_safety).positive()?,
+        wall_limit: entry!(scope, time.wall_limit).optional(Entry::duration)?,
         legacy: deck.legacy.as_ref().is_some_and(|legacy| legacy.timing == Some(true)),
     };
     if let (Some(least), Some(most)) = (timing.min_dt, timing.max_dt) {
@@ -93,34 +92,6 @@ pub fn scheme(root: &Scope, deck: &Deck) -> Checked<Scheme> {
         compat,
         conserve_energy,
         gradient_floor: root.entry("legacy.floor", floor).optional(Entry::positive)?,
-    })
-}
-
-pub fn output(scope: &Scope, deck: &Deck) -> Checked<Output> {
-    let output = &deck.output;
-    scope.at_most_one(&given!(output: snapshot_every, snapshot_interval))?;
-    let snapshot_interval = entry!(scope, output.snapshot_interval).optional(|entry| {
-        let interval = entry.positive()?;
-        let end = scope.entry("end", deck.time.end.as_ref()).real().unwrap_or(0.0);
-        entry.require(
-            end / interval <= MOST_SNAPSHOTS,
-            format_args!("makes more than the limit of {MOST_SNAPSHOTS} snapshots"),
-        )?;
-        Ok(interval)
-    })?;
-    let unless_zero = |every: Option<u64>| every.filter(|&steps| steps > 0);
-    let snapshot_every = unless_zero(output.snapshot_every);
-    Ok(Output {
-        summary_every: unless_zero(output.summary_every),
-        snapshot_interval,
-        snapshot_every,
-        final_snapshot: output.snapshots == Some(Snapshots::Final)
-            || snapshot_interval.is_some()
-            || snapshot_every.is_some(),
-        bodies_every: unless_zero(output.bodies_every.or(Some(1))),
-        clouds_every: unless_zero(output.bodies_every.or(output.summary_every)),
-        fields: Quantity::all(scope.dim, deck.has_bodies()),
-        clover_out: deck.legacy.as_ref().is_some_and(|legacy| legacy.report == Some(true)),
     })
 }
 
@@ -162,6 +133,10 @@ pub fn expectations(scope: &Scope, deck: &Deck) -> Checked<Vec<Expectation>> {
         ("internal_energy", &expect.internal_energy),
         ("kinetic_energy", &expect.kinetic_energy),
         ("total_energy", &expect.total_energy),
+        ("impulse_x", &expect.impulse_x),
+        ("impulse_y", &expect.impulse_y),
+        ("impulse_z", &expect.impulse_z),
+        ("peak_pressure", &expect.peak_pressure),
     ] {
         let value = scope.entry(name, value.as_ref()).optional(Entry::real)?;
         expectations.extend(value.map(|value| Expectation {

@@ -1,12 +1,14 @@
 //! Starts runs in folders of their own, and reads their results.
 
+mod job;
 pub mod models;
 mod results;
 
+pub use job::{Job, signal, wait_for};
 pub use results::{Results, Row, Snapshot};
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
 /// No run of the suite takes this many seconds unless it hangs.
@@ -122,6 +124,14 @@ impl Run {
         }
         command.arg(binary()).args(&self.arguments);
         command
+    }
+
+    pub fn start_in(&self, folder: TempDir) -> Job {
+        let mut command = self.command(folder.path());
+        Job {
+            child: command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(),
+            folder,
+        }
     }
 
     pub fn attempt(&self) -> Results {

@@ -1,6 +1,7 @@
 //! What a run printed and wrote.
 
 use glam::DVec3;
+use itertools::Itertools;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use tempfile::TempDir;
@@ -56,6 +57,11 @@ impl Results {
         self.folder.path().join("out").join(name)
     }
 
+    pub fn file_names(&self) -> Vec<String> {
+        let files = std::fs::read_dir(self.path("")).unwrap();
+        files.map(|file| file.unwrap().file_name().into_string().unwrap()).sorted().collect()
+    }
+
     pub fn text(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
@@ -70,9 +76,14 @@ impl Results {
 
     /// The state hash and every table: all that must not depend on ranks, tiles or halo options.
     pub fn bits(&self) -> String {
-        let tables = ["history.csv", "bodies.csv", "clouds.csv"]
+        let tables = ["history.csv", "bodies.csv", "clouds.csv", "probes.csv"]
             .map(|name| std::fs::read_to_string(self.path(name)).unwrap_or_default());
-        format!("{}\n{}", self.summary()["state_hash"], tables.concat())
+        format!(
+            "{} {}\n{}",
+            self.summary()["state_hash"],
+            self.summary()["probes"],
+            tables.concat()
+        )
     }
 
     pub fn rows(&self, name: &str) -> Vec<Row> {

@@ -63,7 +63,7 @@ pub fn bodies(
     let clouds = deck.cloud.iter().enumerate().map(|(index, cloud)| ("cloud", index, cloud));
     faults.keep_all(singles.chain(clouds).map(|(table, index, body)| {
         let scope = root.at(table).at(index);
-        let name = name(&scope, body)?;
+        let name = entry!(scope, body.name).label()?;
         if table == "body" {
             reader.single(&scope, body, name)
         } else {
@@ -72,21 +72,6 @@ pub fn bodies(
     }))?;
     warnings.extend(reader.warnings.into_iter().take(MOST_WARNINGS));
     Some(reader.scene.bodies)
-}
-
-fn name<'a>(scope: &Scope<'a>, body: &'a schema::Body) -> Checked<&'a str> {
-    let entry = entry!(scope, body.name);
-    let name = entry.required()?;
-    entry.require(
-        !name.trim().is_empty() && name.len() <= 200 && !name.contains(char::is_control),
-        "needs 1 to 200 bytes, and no control character",
-    )?;
-    let is_formula = name.trim_start().starts_with(['=', '+', '-', '@']);
-    entry.require(
-        !is_formula,
-        "cannot start with =, +, - or @, which a spreadsheet would run as a formula",
-    )?;
-    Ok(name)
 }
 
 impl Reader<'_> {

@@ -1,0 +1,83 @@
+//! Tells whether a deck still states the problem that an earlier run was solving.
+
+use super::schema::Deck;
+use crate::error::{Context, Error, Result};
+use crate::problem::Problem;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::Path;
+use toml::Value;
+
+#[derive(Serialize, Deserialize)]
+pub struct Fingerprint {
+    /// The deck as run, and the CRC-32 of each file that it names.
+    deck: String,
+    inputs: BTreeMap<String, u32>,
+}
+
+impl Fingerprint {
+    pub fn of(problem: &Problem) -> Self {
+        let inputs =
+            problem.inputs.iter().map(|(name, bytes)| (name.clone(), crc32fast::hash(bytes)));
+        Self { deck: problem.deck.clone(), inputs: inputs.collect() }
+    }
+
+    /// That of a run's own deck, if `folder` has it and its inputs.
+    pub fn stored_in(folder: &Path, deck: &str) -> Option<Self> {
+        let deck = std::fs::read_to_string(folder.join(deck)).ok()?;
+        let inputs = super::inputs::copies_named_in(&deck).into_iter().map(|name| {
+            let checksum = crc32fast::hash(&std::fs::read(folder.join(&name)).ok()?);
+            Some((name, checksum))
+        });
+        Some(Self { inputs: inputs.collect::<Option<_>>()?, deck })
+    }
+
+    /// Refuses a change to the physics of the run that `place` holds.
+    pub fn check_against(&self, earlier: &Self, place: &Path) -> Result<()> {
+        let (now, then) = (self.physics(place)?, earlier.physics(place)?);
+        let Some((key, now, then)) = first_difference(String::new(), Some(&now), Some(&then))
+        else {
+            return Ok(());
+        };
+        let [now, then] =
+            [now, then].map(|value| value.map_or("not set".to_owned(), Value::to_string));
+        Err(Error::input(format!(
+            "{key}: is {now}, but was {then} in the run of {}. A run that goes on may change only \
+             its end, its probes, and the tables output, parallel and expect",
+            place.display()
+        )))
+    }
+
+    fn physics(&self, place: &Path) -> Result<Value> {
+        let cannot = format!("cannot read the deck of {}", place.display());
+        let mut deck: Deck = toml::from_str(&self.deck).or_input(&cannot)?;
+        deck.fill_defaults("");
+        for file in deck.named_files() {
+            *file = format!("a file with CRC-32 {:08x}", self.inputs.get(file).unwrap_or(&0));
+        }
+        let mut deck = deck.physics();
+        (deck.time.end, deck.time.steps, deck.output) = Default::default();
+        Value::try_from(deck).or_input(&cannot)
+    }
+}
+
+type Difference<'a> = (String, Option<&'a Value>, Option<&'a Value>);
+
+fn first_difference<'a>(
+    key: String,
+    a: Option<&'a Value>,
+    b: Option<&'a Value>,
+) -> Option<Difference<'a>> {
+    let within =
+        |part: &str| if key.is_empty() { part.to_owned() } else { format!("{key}.{part}") };
+    match (a, b) {
+        (Some(Value::Table(a)), Some(Value::Table(b))) => (a.keys().chain(b.keys()))
+            .find_map(|part| first_difference(within(part), a.get(part), b.get(part))),
+        (Some(Value::Array(a)), Some(Value::Array(b))) => {
+            (0..a.len().max(b.len())).find_map(|index| {
+                first_difference(within(&index.to_string()), a.get(index), b.get(index))
+            })
+        }
+        _ => (a != b).then_some((key, a, b)),
+    }
+}

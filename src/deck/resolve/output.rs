@@ -1,0 +1,97 @@
+//! The deck's `[output]` and `[[probe]]`s.
+
+use super::Faults;
+use super::scope::{Checked, Entry, Scope, entry, given};
+use crate::deck::schema::{self, Deck, Snapshots};
+use crate::mesh::Mesh;
+use crate::problem::{Checkpoints, Output, Precision, Probe, Quantity};
+use itertools::Itertools;
+use std::collections::HashSet;
+
+/// Snapshots by time are refused past this many, which is surely a slip of the exponent.
+const MOST_SNAPSHOTS: f64 = 1e6;
+const MOST_PROBES: usize = 10_000;
+const STRONGEST_COMPRESSION: u64 = 9;
+
+fn unless_zero(every: Option<u64>) -> Option<u64> {
+    every.filter(|&steps| steps > 0)
+}
+
+pub fn output(scope: &Scope, deck: &Deck) -> Checked<Output> {
+    let output = &deck.output;
+    scope.at_most_one(&given!(output: snapshot_every, snapshot_interval))?;
+    let snapshot_interval = entry!(scope, output.snapshot_interval).optional(|entry| {
+        let interval = entry.positive()?;
+        let end = scope.entry("end", deck.time.end.as_ref()).real().unwrap_or(0.0);
+        entry.require(
+            end / interval <= MOST_SNAPSHOTS,
+            format_args!("makes more than the limit of {MOST_SNAPSHOTS} snapshots"),
+        )?;
+        Ok(interval)
+    })?;
+    let snapshot_every = unless_zero(output.snapshot_every);
+    let compression = output.compression.map_or(0, |level| level.0);
+    scope.at("compression").require(
+        compression <= STRONGEST_COMPRESSION,
+        format_args!("must be true, false, or a level from 0 to {STRONGEST_COMPRESSION}"),
+    )?;
+    Ok(Output {
+        summary_every: unless_zero(output.summary_every),
+        snapshot_interval,
+        snapshot_every,
+        final_snapshot: output.snapshots == Some(Snapshots::Final)
+            || snapshot_interval.is_some()
+            || snapshot_every.is_some(),
+        bodies_every: unless_zero(output.bodies_every.or(Some(1))),
+        clouds_every: unless_zero(output.bodies_every.or(output.summary_every)),
+        probes_every: unless_zero(output.probes_every.or(Some(1))),
+        fields: fields(scope, deck)?,
+        snapshot_precision: output.snapshot_precision.unwrap_or(Precision::F64),
+        compression: compression as u8,
+        checkpoints: checkpoints(scope, output)?,
+        clover_out: deck.legacy.as_ref().is_some_and(|legacy| legacy.report == Some(true)),
+    })
+}
+
+fn fields(scope: &Scope, deck: &Deck) -> Checked<Vec<Quantity>> {
+    let Some(fields) = &deck.output.fields else {
+        return Ok(Quantity::all(scope.dim, deck.has_bodies()));
+    };
+    scope.at("fields").require(!fields.is_empty(), "needs at least one field")?;
+    Ok(fields.iter().copied().unique().collect())
+}
+
+fn checkpoints(scope: &Scope, output: &schema::Output) -> Checked<Checkpoints> {
+    let kept = output.checkpoints_kept.unwrap_or(2);
+    scope.at("checkpoints_kept").require(kept > 0, "must be at least 1")?;
+    Ok(Checkpoints {
+        every: unless_zero(output.checkpoint_every),
+        wall_interval: entry!(scope, output.checkpoint_wall_interval).optional(Entry::duration)?,
+        at_end: !given!(output: checkpoint_every, checkpoint_wall_interval, checkpoints_kept)
+            .is_empty(),
+        kept,
+    })
+}
+
+pub fn probes(scope: &Scope, deck: &Deck, mesh: &Mesh, faults: &mut Faults) -> Option<Vec<Probe>> {
+    faults.keep(scope.require(
+        deck.probe.len() <= MOST_PROBES,
+        format_args!("a deck may have at most {MOST_PROBES} probes"),
+    ))?;
+    let mut names = HashSet::new();
+    faults.keep_all(deck.probe.iter().enumerate().map(|(index, probe)| {
+        let scope = scope.at(index);
+        let (name, position) = (entry!(scope, probe.name), entry!(scope, probe.position));
+        name.require(names.insert(name.label()?.to_owned()), "another probe has this name too")?;
+        let in_cells = mesh.in_cells(position.vector()?);
+        let beyond = (-in_cells).max(in_cells - mesh.cells.as_dvec3());
+        position.require(beyond.max_element() < 1e-6, "lies outside the mesh")?;
+        Ok(Probe {
+            name: name.label()?.to_owned(),
+            position: position.vector()?.into(),
+            reference_pressure: entry!(scope, probe.reference_pressure)
+                .optional(Entry::real)?
+                .unwrap_or(0.0),
+        })
+    }))
+}

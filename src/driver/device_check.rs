@@ -1,0 +1,122 @@
+//! Proves a device's answers on small problems, because shader compilers do miscompile.
+
+use super::simulation::Simulation;
+use crate::comm::Comm;
+use crate::deck::{DeckText, builtin::embedded};
+use crate::error::{Error, Result};
+use crate::gpu::{Adapter, Gpu};
+use itertools::Itertools;
+use std::rc::Rc;
+
+/// A way in which the kernels get composed, and a deck that needs it and expects its own answer.
+pub struct Variant {
+    pub name: &'static str,
+    deck: &'static str,
+    settings: &'static [&'static str],
+}
+
+const fn variant(name: &'static str, deck: &'static str) -> Variant {
+    Variant { name, deck, settings: &[] }
+}
+
+pub const VARIANTS: &[Variant] = &[
+    variant("2D consistent", embedded!("checks/blast_2d.toml")),
+    Variant {
+        // The answer of CloverLeaf's Fortran reference.
+        settings: &[
+            "scheme.compat=true",
+            "expect={ steps = 123, time = 3.0141134560131717, mass = 11.9910689980908, rtol = 1e-11, \
+             internal_energy = 16.220915790752816, kinetic_energy = 0.8890543549454321 }",
+        ],
+        ..variant("2D compat", embedded!("checks/blast_2d.toml"))
+    },
+    variant("2D energy fix", embedded!("checks/waves_2d.toml")),
+    variant("2D open sides and probes", embedded!("checks/flush_2d.toml")),
+    variant("2D fixed body", embedded!("checks/buoyancy_2d.toml")),
+    variant("2D moving bodies", embedded!("checks/bodies_2d.toml")),
+    variant("3D consistent", embedded!("checks/blast_3d.toml")),
+    Variant {
+        // The answer of an independent model of that reference.
+        settings: &[
+            "scheme.compat=true",
+            "expect={ steps = 55, time = 2.02200005550812, mass = 9.666620211511734, rtol = 1e-11, \
+             internal_energy = 8.99719651417724, kinetic_energy = 0.34259884442170163 }",
+        ],
+        ..variant("3D compat", embedded!("checks/blast_3d.toml"))
+    },
+    variant("3D energy fix", embedded!("checks/waves_3d.toml")),
+    variant("3D open sides and probes", embedded!("checks/flush_3d.toml")),
+    variant("3D fixed body", embedded!("checks/buoyancy_3d.toml")),
+    variant("3D moving bodies", embedded!("checks/bodies_3d.toml")),
+];
+
+impl Variant {
+    /// The error says how it disagrees with the reference, or with itself on other tiles.
+    pub fn check(&self, adapter: &Adapter) -> Result<()> {
+        let whole = self.run(adapter, &[])?;
+        let tiles = format!("parallel.tiles={:?}", &[3, 2, 2][..whole.problem.mesh.dim]);
+        let tiled = self.run(adapter, &[&tiles, "parallel.exchange_every=2"])?;
+        let [whole, tiled] = [whole, tiled].map(|mut simulation| {
+            let outcome = simulation.outcome()?;
+            let failed =
+                outcome.checks(&simulation.problem).into_iter().filter(|check| !check.passed);
+            match failed.format("; ").to_string() {
+                none if none.is_empty() => Ok(serde_json::json!(outcome)),
+                some => Err(Error::failure(some)),
+            }
+        });
+        if whole? != tiled? {
+            return Err(Error::failure("its bits depend on the tiles"));
+        }
+        Ok(())
+    }
+
+    fn run(&self, adapter: &Adapter, more_settings: &[&str]) -> Result<Simulation> {
+        let settings = self.settings.iter().chain(more_settings).map(ToString::to_string);
+        let problem =
+            DeckText::built_in("check", self.deck, false).to_problem(&settings.collect_vec())?;
+        let mut simulation =
+            Simulation::new(Rc::new(problem), &Comm::alone(), &Gpu::open(adapter.clone())?)?;
+        simulation.take_steps(u64::MAX).map(|()| simulation)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::with_miscompiled;
+
+    fn check(name: &str, right: &'static str, wrong: &'static str) -> Result<()> {
+        let variant = VARIANTS.iter().find(|variant| variant.name == name).unwrap();
+        with_miscompiled(right, wrong, || variant.check(Gpu::for_tests().adapter()))
+    }
+
+    #[test]
+    fn a_kernel_that_is_wrong_in_the_eighth_digit_fails_only_its_own_variant() {
+        let (right, wrong) = ("newest.loss * newest", "1.000001 * newest.loss * newest");
+        assert!(
+            check("2D energy fix", right, wrong).unwrap_err().message.contains("total_energy is")
+        );
+        check("2D consistent", right, wrong).unwrap();
+        let error = check("2D consistent", "2.0 * slope_squared", "2.0000001 * slope_squared");
+        assert!(error.unwrap_err().message.contains("kinetic_energy is"));
+    }
+
+    #[test]
+    fn a_kernel_that_depends_on_its_tile_fails() {
+        let wrong = "let dt = clock.dt * (1.0 + 1e-15 * real(tile.extent.x));";
+        let error = check("2D consistent", "let dt = clock.dt;", wrong).unwrap_err();
+        assert_eq!(error.message, "its bits depend on the tiles");
+    }
+
+    #[test]
+    fn a_lost_device_is_an_error_and_not_a_panic() {
+        let gpu = Gpu::for_tests();
+        let problem = DeckText::find("sod".as_ref()).unwrap().to_problem(&[]).unwrap();
+        let mut simulation = Simulation::new(Rc::new(problem), &Comm::alone(), &gpu).unwrap();
+        simulation.take_steps(3).unwrap();
+        gpu.lose();
+        let error = simulation.take_steps(3).unwrap_err();
+        assert!(error.message.contains("the device was lost"), "{error}");
+    }
+}

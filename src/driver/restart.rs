@@ -1,0 +1,69 @@
+//! Takes a simulation into a checkpoint, and out of one.
+
+use super::simulation::Simulation;
+use crate::deck::Fingerprint;
+use crate::error::{Error, Exit, Result};
+use crate::fields::Part;
+use crate::output::checkpoint::{self, Header};
+use std::path::{Path, PathBuf};
+
+pub fn header(simulation: &mut Simulation) -> Result<Header> {
+    Ok(Header {
+        fingerprint: Fingerprint::of(&simulation.problem),
+        clock: simulation.now,
+        state_hash: simulation.state_hash()?,
+        bodies: simulation.bodies.iter().flat_map(|bodies| bodies.save()).collect(),
+        probes: simulation.probe_totals(),
+    })
+}
+
+/// Loads the first of `checkpoints` that is whole, and returns it.
+pub fn restore<'a>(
+    simulation: &mut Simulation,
+    checkpoints: &'a [PathBuf],
+    mut warn: impl FnMut(&str),
+) -> Result<&'a Path> {
+    let mut damage = Vec::new();
+    for path in checkpoints {
+        match load(simulation, path) {
+            Ok(header) => {
+                damage.iter().for_each(|damage| warn(&format!("passed over {damage}")));
+                return simulation.go_on_from(&header).map(|()| path.as_path());
+            }
+            Err(error) if error.exit == Exit::Failed && error.on_all_ranks => {
+                damage.push(format!("{}: {error}", path.display()));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let message = format!("there is no whole checkpoint to go on from:\n  {}", damage.join("\n  "));
+    Err(Error::input(message).on_all_ranks())
+}
+
+fn load(simulation: &mut Simulation, path: &Path) -> Result<Header> {
+    let Simulation { problem, fields, transfer, comm, .. } = simulation;
+    let header = comm.on_root(|| {
+        let header = checkpoint::read_header(path)?;
+        Fingerprint::of(problem).check_against(&header.fingerprint, path).map(|()| header)
+    })?;
+    checkpoint::read_state(path, fields, transfer, comm)?;
+    if simulation.state_hash()? != header.state_hash {
+        return Err(Error::failure("its fields do not match their checksum").on_all_ranks());
+    }
+    Ok(header)
+}
+
+impl Simulation {
+    /// The fields are as `prepare` left them. The bodies' fill is not repeated: it would change them.
+    fn go_on_from(&mut self, header: &Header) -> Result<()> {
+        self.now = header.clock;
+        self.clock.set(&self.fields, &self.now)?;
+        self.exchange.run(&self.fields)?;
+        self.sides.fill(&self.fields);
+        if let Some(bodies) = &mut self.bodies {
+            bodies.restore(&header.bodies, &self.fields, &self.clock)?;
+        }
+        self.find_rates(self.fields.halo, |_| Part::Whole);
+        self.start_probes(&header.probes)
+    }
+}

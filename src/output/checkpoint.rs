@@ -1,0 +1,95 @@
+//! A checkpoint: all that a run needs to go on, under any ranks and tiles.
+
+use super::grid_file::{Array, GridFile};
+use super::stored_snapshot::check_format;
+use crate::bodies::SavedBody;
+use crate::comm::Comm;
+use crate::deck::Fingerprint;
+use crate::diagnostics::ProbeTotals;
+use crate::error::{Context, Error, Result};
+use crate::fields::{Fields, Transfer, Variable};
+use crate::hydro::Moment;
+use crate::mesh::{AXIS_NAMES, Mesh};
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+const FORMAT: u32 = 1;
+
+/// All but the fields. It is stored as JSON.
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    #[serde(flatten)]
+    pub fingerprint: Fingerprint,
+    pub clock: Moment,
+    /// The checksum of the fields.
+    pub state_hash: u64,
+    pub bodies: Vec<SavedBody>,
+    pub probes: Vec<ProbeTotals>,
+}
+
+fn arrays(mesh: &Mesh) -> impl Iterator<Item = (Variable, Array)> {
+    let scalars = ["density", "energy"].map(|name| (name.to_owned(), Mesh::cells_of as _));
+    let velocities = AXIS_NAMES.map(|axis| (format!("velocity_{axis}"), Mesh::points_of as _));
+    let arrays = scalars.into_iter().chain(velocities);
+    Variable::of_state(mesh.dim).zip(arrays.map(|(name, extent)| Array {
+        name: format!("state/{name}"),
+        extent,
+        components: 1,
+    }))
+}
+
+pub fn write(
+    path: &Path,
+    header: &Header,
+    fields: &Fields,
+    transfer: &mut Transfer,
+    comm: &Comm,
+) -> Result<()> {
+    let text = serde_json::to_vec(header).or_failure("cannot encode a checkpoint")?;
+    let values: u64 = arrays(fields.mesh()).map(|(_, array)| array.len(fields.mesh())).sum();
+    let bytes = values * size_of::<f64>() as u64 + text.len() as u64;
+    GridFile::write(path, bytes, fields, comm, |file| {
+        file.set_attribute("format", FORMAT)?;
+        file.set_attribute("step", header.clock.step)?;
+        file.set_attribute("time", header.clock.time)?;
+        file.set_attribute("header_crc32", crc32fast::hash(&text))?;
+        file.write_list("header", &text)?;
+        arrays(fields.mesh()).try_for_each(|(variable, array)| {
+            file.write_array(&array, 0, |(tile, slab)| transfer.read(fields, tile, variable, slab))
+        })
+    })
+}
+
+/// Reads on one rank, so that the ranks never read damaged metadata together. Damage is a failure,
+/// and a newer format is bad input.
+pub fn read_header(path: &Path) -> Result<Header> {
+    let read = || -> hdf5::Result<Result<Header>> {
+        let file = hdf5::File::open(path)?;
+        if let Err(refusal) = check_format(&file, FORMAT, path)? {
+            return Ok(Err(refusal));
+        }
+        let state = file.group("state")?;
+        state.member_names()?.iter().try_for_each(|name| state.dataset(name).map(drop))?;
+        let text: Vec<u8> = file.dataset("header")?.read_raw()?;
+        Ok(if crc32fast::hash(&text) == file.attr("header_crc32")?.read_scalar::<u32>()? {
+            serde_json::from_slice(&text).or_failure("its header cannot be decoded")
+        } else {
+            Err(Error::failure("its header does not match its checksum"))
+        })
+    };
+    read().or_failure("it is damaged or cut short")?
+}
+
+pub fn read_state(
+    path: &Path,
+    fields: &Fields,
+    transfer: &mut Transfer,
+    comm: &Comm,
+) -> Result<()> {
+    let file = GridFile::open(path, fields, comm)?;
+    arrays(fields.mesh()).try_for_each(|(variable, array)| {
+        file.read_array(&array, |(tile, slab), values| {
+            transfer.write(fields, tile, variable, slab, values)
+        })
+    })
+}

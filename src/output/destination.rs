@@ -1,0 +1,165 @@
+//! Where a run's files go and what it starts from, with care not to lose an earlier run's.
+
+use super::folder::{self, Folder, Numbered};
+use crate::deck::{Fingerprint, inputs};
+use crate::error::{Context, Error, Result};
+use crate::problem::Problem;
+use serde::{Deserialize, Serialize};
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+/// What the command line says about earlier results.
+#[derive(Clone, Default, PartialEq)]
+pub enum Start {
+    #[default]
+    Fresh,
+    Overwrite,
+    Resume,
+    /// From this checkpoint, or from the newest whole one of this folder.
+    Restart(PathBuf),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Origin {
+    InitialState,
+    /// The first of these that is whole.
+    Checkpoints(Vec<PathBuf>),
+    /// The run has finished already.
+    Nothing,
+}
+
+/// Only the first rank calls its methods.
+pub struct Destination {
+    /// Without one, a run takes the next free `output/NAME-001`.
+    folder: Option<Folder>,
+    start: Start,
+    lock: Option<File>,
+}
+
+impl Destination {
+    pub fn new(folder: Option<PathBuf>, start: Start) -> Self {
+        let folder = match (folder, &start) {
+            (None, Start::Restart(path)) => Some(Folder::of(path)),
+            (folder, _) => folder.map(Folder),
+        };
+        Self { folder, start, lock: None }
+    }
+
+    /// Finds what the run starts from, or refuses it, without changing anything.
+    pub fn inspect(&mut self, problem: &Problem) -> Result<Origin> {
+        let Some(folder) = &self.folder else { return Ok(Origin::InitialState) };
+        if self.lock.is_none() && folder.has_lock() {
+            self.lock = Some(folder.lock()?);
+        }
+        let held = earlier_results(folder, problem)?;
+        if matches!(self.start, Start::Resume | Start::Restart(_))
+            && let Some(earlier) = Fingerprint::stored_in(&folder.0, folder::DECK)
+        {
+            Fingerprint::of(problem).check_against(&earlier, &folder.0)?;
+        }
+        match &self.start {
+            Start::Fresh if !held.is_empty() => Err(Error::input(format!(
+                "{} already holds results ({}); choose another --output, or pass --overwrite or --resume",
+                folder.0.display(),
+                held[0],
+            ))),
+            Start::Fresh | Start::Overwrite => Ok(Origin::InitialState),
+            Start::Resume => resumed(folder, problem),
+            Start::Restart(path) if path.is_file() => Ok(Origin::Checkpoints(vec![path.clone()])),
+            Start::Restart(path) => match checkpoints(&Folder(path.clone()))? {
+                none if none.is_empty() => Err(Error::input(format!(
+                    "--restart: {} is not a checkpoint, nor a folder that holds one",
+                    path.display()
+                ))),
+                some => Ok(Origin::Checkpoints(some)),
+            },
+        }
+    }
+
+    /// Makes the folder ready, and this run's alone. A run that is not continued starts it afresh.
+    pub(super) fn claim(&mut self, problem: &Problem, is_continued: bool) -> Result<Folder> {
+        let folder = match &self.folder {
+            Some(folder) => folder.clone(),
+            None => next_free_folder(&problem.name)?,
+        };
+        fs::create_dir_all(&folder.0)
+            .or_input(format_args!("cannot create {}", folder.0.display()))?;
+        if self.lock.is_none() {
+            self.lock = Some(folder.lock()?);
+            // Another run may have come and gone since the folder was inspected.
+            self.inspect(problem)?;
+        }
+        folder.remove_partial_files()?;
+        let stale = match is_continued {
+            true => [folder::SUMMARY, folder::PROFILE].map(str::to_owned).to_vec(),
+            false => earlier_results(&folder, problem)?,
+        };
+        stale.iter().try_for_each(|name| folder.remove(name)).map(|()| folder)
+    }
+
+    /// Where clover.out goes. CloverLeaf's scripts look in the working directory, so an earlier
+    /// one there is moved aside.
+    pub(super) fn clover_out(&self, note: impl FnOnce(&str)) -> Result<PathBuf> {
+        let name = folder::CLOVER_OUT;
+        if let Some(folder) = &self.folder {
+            return Ok(folder.join(name));
+        }
+        if Path::new(name).exists() && self.start != Start::Overwrite {
+            let mut names = (1_u64..).map(|number| format!("{name}.{number}"));
+            let kept = names.find(|name| !Path::new(name).exists()).expect("some number is free");
+            fs::rename(name, &kept).or_input(format_args!("cannot move {name} aside"))?;
+            note(&format!("the earlier {name} is now {kept}"));
+        }
+        Ok(name.into())
+    }
+}
+
+fn resumed(folder: &Folder, problem: &Problem) -> Result<Origin> {
+    let summary = fs::read(folder.join(folder::SUMMARY)).unwrap_or_default();
+    let summary: serde_json::Value = serde_json::from_slice(&summary).unwrap_or_default();
+    let end = summary["steps"].as_u64().zip(summary["time"].as_f64());
+    match (end.filter(|_| summary["status"] == "finished"), checkpoints(folder)?) {
+        (Some((steps, time)), _) if problem.timing.is_over(steps, time) => Ok(Origin::Nothing),
+        (_, some) if !some.is_empty() => Ok(Origin::Checkpoints(some)),
+        (None, _) => Ok(Origin::InitialState),
+        (Some(_), _) => Err(Error::input(format!(
+            "{} holds a run that finished earlier, and no checkpoint to go on from; choose \
+             another --output, or pass --overwrite",
+            folder.0.display()
+        ))),
+    }
+}
+
+/// Newest first.
+fn checkpoints(folder: &Folder) -> Result<Vec<PathBuf>> {
+    let steps = folder.numbers(Numbered::Checkpoint)?.into_iter().rev();
+    Ok(steps.map(|step| folder.join(&Numbered::Checkpoint.name(step))).collect())
+}
+
+fn earlier_results(folder: &Folder, problem: &Problem) -> Result<Vec<String>> {
+    let deck = fs::read_to_string(folder.join(folder::DECK)).unwrap_or_default();
+    let own_inputs = problem.inputs.iter().map(|(name, _)| name.clone());
+    let inputs = inputs::copies_named_in(&deck).into_iter().chain(own_inputs);
+    let mut names = folder.results()?;
+    names.extend(inputs.filter(|name| folder.join(name).exists()));
+    Ok(names)
+}
+
+fn next_free_folder(name: &str) -> Result<Folder> {
+    let parent = Path::new("output");
+    fs::create_dir_all(parent).or_input("cannot create the folder `output`")?;
+    // Creating a folder is atomic, so runs that start together take different ones.
+    let mut number = 1;
+    loop {
+        let path = parent.join(format!("{name}-{number:03}"));
+        match fs::create_dir(&path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
+            created => {
+                return created
+                    .or_input(format_args!("cannot create {}", path.display()))
+                    .map(|()| Folder(path));
+            }
+        }
+    }
+}

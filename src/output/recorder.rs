@@ -1,0 +1,175 @@
+//! Writes a run's files as it goes.
+
+use super::checkpoint::{self, Header};
+use super::clover_out::CloverOut;
+use super::folder::{self, Folder, Numbered};
+use super::tables::Tables;
+use super::xdmf::Series;
+use super::{Destination, Job, RunReport, RunStatus, StepRecord, StoredSnapshot, snapshot};
+use crate::comm::Comm;
+use crate::error::{Context, Error, Result};
+use crate::fields::{Fields, Transfer};
+use crate::hydro::Moment;
+use crate::problem::Problem;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Duration;
+
+/// Every rank calls every method.
+pub struct Recorder {
+    problem: Rc<Problem>,
+    comm: Comm,
+    folder: Folder,
+    /// The number and the step of the newest snapshot.
+    last_snapshot: Option<(u64, u64)>,
+    /// Only the first rank writes these.
+    texts: Option<Texts>,
+}
+
+struct Texts {
+    tables: Tables,
+    series: Series,
+    clover_out: Option<CloverOut>,
+}
+
+impl Recorder {
+    /// For a run that starts at `now`, from a `checkpoint` or else from its initial state.
+    pub fn open(
+        problem: Rc<Problem>,
+        job: &Job,
+        destination: &mut Destination,
+        (now, checkpoint): (Moment, Option<&Path>),
+        comm: &Comm,
+        note: impl FnOnce(&str),
+    ) -> Result<Self> {
+        let mut texts = None;
+        let (folder, last_snapshot) = comm.on_root(|| {
+            let folder = destination.claim(&problem, checkpoint.is_some())?;
+            problem
+                .inputs
+                .iter()
+                .try_for_each(|(name, contents)| folder.replace(name, contents))?;
+            folder.replace(folder::DECK, problem.deck.as_bytes())?;
+            checkpoint.map_or(Ok(()), |path| adopt_tables(&folder, &Folder::of(path)))?;
+            let (series, last_snapshot) = rewind(&folder, now.step)?;
+            let clover_out = problem
+                .output
+                .clover_out
+                .then(|| CloverOut::open(&destination.clover_out(note)?, &problem, job, now));
+            texts = Some(Texts {
+                tables: Tables::open(&folder, problem.clone(), now.step)?,
+                series,
+                clover_out: clover_out.transpose()?,
+            });
+            Ok((folder, last_snapshot))
+        })?;
+        Ok(Self { problem, comm: comm.clone(), folder, last_snapshot, texts })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder.0
+    }
+
+    /// `loop_time` is the time that the steps so far have taken, these included.
+    pub fn record(&mut self, steps: &[StepRecord], loop_time: Duration) -> Result<()> {
+        self.write_texts(|texts, _| {
+            texts.tables.append(steps)?;
+            texts.clover_out.as_mut().map_or(Ok(()), |file| file.append(steps, loop_time))
+        })
+    }
+
+    /// Writes a snapshot unless this step has one, and returns its path.
+    pub fn snapshot(
+        &mut self,
+        fields: &Fields,
+        transfer: &mut Transfer,
+        now: Moment,
+    ) -> Result<PathBuf> {
+        let number =
+            self.last_snapshot.map_or(0, |(last, step)| last + u64::from(step != now.step));
+        let path = self.folder.join(&Numbered::Snapshot.name(number));
+        if self.last_snapshot.replace((number, now.step)) != self.last_snapshot {
+            snapshot::write(&path, &self.problem.output, fields, transfer, now, &self.comm)?;
+            self.write_texts(|texts, folder| {
+                texts.series.push(&StoredSnapshot::open(&path)?);
+                texts.series.write(folder)
+            })?;
+        }
+        Ok(path)
+    }
+
+    /// Writes a checkpoint, and only then removes the oldest.
+    pub fn checkpoint(
+        &mut self,
+        header: &Header,
+        fields: &Fields,
+        transfer: &mut Transfer,
+    ) -> Result<()> {
+        self.write_texts(|texts, _| texts.tables.sync())?;
+        let path = self.folder.join(&Numbered::Checkpoint.name(header.clock.step));
+        checkpoint::write(&path, header, fields, transfer, &self.comm)?;
+        let kept = self.problem.output.checkpoints.kept;
+        self.write_texts(|_, folder| {
+            let mut old = folder.numbers(Numbered::Checkpoint)?.into_iter().rev().skip(kept);
+            old.try_for_each(|step| folder.remove(&Numbered::Checkpoint.name(step)))
+        })
+    }
+
+    /// The tables of a finished run end with its `last` step, whether or not that was due.
+    pub fn finish(&mut self, report: &RunReport, last: StepRecord) -> Result<()> {
+        self.write_texts(|texts, folder| {
+            if report.status == RunStatus::Finished {
+                texts.tables.append(&[last])?;
+                texts.tables.sync()?;
+                texts.clover_out.as_mut().map_or(Ok(()), |file| file.finish(report))?;
+            }
+            report
+                .profile
+                .iter()
+                .try_for_each(|profile| folder.replace_json(folder::PROFILE, profile))?;
+            folder.replace_json(folder::SUMMARY, report)
+        })
+    }
+
+    /// Leaves word of an error that allows no report, if that can still be done. It waits for no rank.
+    pub fn abandon(&self, now: Moment, error: &Error) {
+        if self.texts.is_some() {
+            self.folder.replace_json(folder::SUMMARY, &RunReport::of_error(now, error)).ok();
+        }
+    }
+
+    fn write_texts(&mut self, write: impl FnOnce(&mut Texts, &Folder) -> Result<()>) -> Result<()> {
+        self.comm.agree(self.texts.as_mut().map_or(Ok(()), |texts| write(texts, &self.folder)))
+    }
+}
+
+/// A run that goes on in a new folder takes its tables so far along.
+fn adopt_tables(folder: &Folder, source: &Folder) -> Result<()> {
+    let missing = |name: &&str| source.join(name).exists() && !folder.join(name).exists();
+    folder::TABLES.into_iter().filter(missing).try_for_each(|name| {
+        let copied = std::fs::copy(source.join(name), folder.join(name));
+        copied.map(drop).or_failure(format_args!("cannot copy {}", source.join(name).display()))
+    })
+}
+
+/// Removes the checkpoints and snapshots of the steps after `step`, which are about to be taken
+/// again. Returns the series of those left, and the number and step of its last.
+fn rewind(folder: &Folder, step: u64) -> Result<(Series, Option<(u64, u64)>)> {
+    for later in folder.numbers(Numbered::Checkpoint)?.into_iter().filter(|&other| other > step) {
+        folder.remove(&Numbered::Checkpoint.name(later))?;
+    }
+    let (mut series, mut last) = (Series::default(), None);
+    for number in folder.numbers(Numbered::Snapshot)? {
+        let name = Numbered::Snapshot.name(number);
+        match StoredSnapshot::open(&folder.join(&name)) {
+            Ok(snapshot) if snapshot.step > step => folder.remove(&name)?,
+            Ok(snapshot) => {
+                series.push(&snapshot);
+                last = Some((number, snapshot.step));
+            }
+            // It is left out of the series, but keeps its number.
+            Err(_) => last = Some((number, u64::MAX)),
+        }
+    }
+    series.write(folder).map(|()| (series, last))
+}

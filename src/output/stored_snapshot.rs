@@ -1,0 +1,96 @@
+//! Reads a snapshot back, on one rank.
+
+use super::snapshot::FORMAT;
+use crate::error::{Context, Error, Result};
+use crate::mesh::AXIS_NAMES;
+use hdf5::{Dataset, File, Hyperslab, SliceOrIndex};
+use ndarray::{ArrayD, IxDyn};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+pub struct StoredSnapshot {
+    pub path: PathBuf,
+    pub step: u64,
+    pub time: f64,
+    /// The coordinates of the nodes, on each axis.
+    pub nodes: Vec<Vec<f64>>,
+    pub fields: Vec<StoredField>,
+}
+
+pub struct StoredField {
+    pub name: String,
+    /// Slowest axis first, with a last axis if it is a vector.
+    pub shape: Vec<usize>,
+    pub is_on_nodes: bool,
+    pub is_vector: bool,
+    pub value_bytes: usize,
+    dataset: Dataset,
+}
+
+impl StoredSnapshot {
+    pub fn open(path: &Path) -> Result<Self> {
+        let cannot = format!("cannot read {} as a snapshot", path.display());
+        let file = File::open(path).or_input(&cannot)?;
+        check_format(&file, FORMAT, path).or_input(&cannot)??;
+        Self::read(&file, path).or_input(&cannot)
+    }
+
+    fn read(file: &File, path: &Path) -> hdf5::Result<Self> {
+        let axes = &AXIS_NAMES[..if file.group("mesh")?.link_exists("z") { 3 } else { 2 }];
+        let nodes = axes.iter().map(|axis| file.dataset(&format!("mesh/{axis}"))?.read_raw());
+        let nodes: Vec<Vec<f64>> = nodes.collect::<hdf5::Result<_>>()?;
+        let group = file.group("fields")?;
+        let fields = group.member_names()?.into_iter().map(|name| {
+            let dataset = group.dataset(&name)?;
+            let shape = dataset.shape();
+            let has_points = |fewer: usize| {
+                let lengths = nodes.iter().rev().map(|axis| axis.len().saturating_sub(fewer));
+                lengths.eq(shape.iter().copied().take(axes.len())) && !shape.contains(&0)
+            };
+            if !has_points(0) && !has_points(1) || shape.len() > axes.len() + 1 {
+                return Err(format!("{name} does not have the mesh's shape").into());
+            }
+            Ok(StoredField {
+                is_on_nodes: has_points(0),
+                is_vector: shape.len() > axes.len(),
+                value_bytes: dataset.dtype()?.size(),
+                name,
+                shape,
+                dataset,
+            })
+        });
+        Ok(Self {
+            path: path.to_owned(),
+            step: file.attr("step")?.read_scalar()?,
+            time: file.attr("time")?.read_scalar()?,
+            fields: fields.collect::<hdf5::Result<_>>()?,
+            nodes,
+        })
+    }
+
+    pub fn field(&self, name: &str) -> Option<&StoredField> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    /// A box of a field, with a range for each of its axes. No more than that is read.
+    pub fn values(&self, field: &StoredField, ranges: &[Range<usize>]) -> Result<ArrayD<f64>> {
+        let selection: Vec<_> = ranges.iter().cloned().map(SliceOrIndex::from).collect();
+        field
+            .dataset
+            .read_slice::<f64, _, IxDyn>(Hyperslab::from(selection))
+            .or_input(format_args!("cannot read {} in {}", field.name, self.path.display()))
+    }
+}
+
+/// The outer error is HDF5's, and the inner one a refusal of a format newer than `known`.
+pub fn check_format(file: &File, known: u32, path: &Path) -> hdf5::Result<Result<()>> {
+    let format: u32 = file.attr("format")?.read_scalar()?;
+    Ok(if format <= known {
+        Ok(())
+    } else {
+        Err(Error::input(format!(
+            "{} has format {format}, and this release knows up to {known}; use a newer one",
+            path.display()
+        )))
+    })
+}

@@ -1,0 +1,103 @@
+//! What a run writes, and when.
+
+use super::Precision;
+use crate::mesh::{Extent, Mesh};
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+pub struct Output {
+    pub summary_every: Option<u64>,
+    pub bodies_every: Option<u64>,
+    pub clouds_every: Option<u64>,
+    pub probes_every: Option<u64>,
+    pub snapshot_interval: Option<f64>,
+    pub snapshot_every: Option<u64>,
+    pub final_snapshot: bool,
+    pub fields: Vec<Quantity>,
+    pub snapshot_precision: Precision,
+    /// Deflate's level, or 0.
+    pub compression: u8,
+    pub checkpoints: Checkpoints,
+    pub clover_out: bool,
+}
+
+pub struct Checkpoints {
+    pub every: Option<u64>,
+    pub wall_interval: Option<Duration>,
+    pub at_end: bool,
+    pub kept: usize,
+}
+
+pub fn is_due(every: Option<u64>, step: u64) -> bool {
+    every.is_some_and(|every| step.is_multiple_of(every))
+}
+
+impl Output {
+    pub fn has_summary(&self, step: u64) -> bool {
+        is_due(self.summary_every, step)
+    }
+
+    pub fn has_body_row(&self, is_in_cloud: bool, step: u64) -> bool {
+        is_due(if is_in_cloud { self.clouds_every } else { self.bodies_every }, step)
+    }
+
+    pub fn has_probe_row(&self, step: u64) -> bool {
+        is_due(self.probes_every, step)
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Probe {
+    pub name: String,
+    pub position: [f64; 3],
+    pub reference_pressure: f64,
+}
+
+/// A field of the gas. Velocities are on nodes, and the others on cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Quantity {
+    /// Mass per unit volume.
+    Density,
+    /// Internal energy per unit mass.
+    Energy,
+    /// That of the ideal gas, without the viscosity.
+    Pressure,
+    /// The artificial viscous pressure, which marks shocks.
+    Viscosity,
+    /// Three components a node, in 2D too.
+    Velocity,
+    /// The share of each cell that no body fills.
+    GasFraction,
+    /// The velocity's first component alone.
+    VelocityX,
+    /// Its second.
+    VelocityY,
+}
+
+impl Quantity {
+    pub(crate) fn all(dim: usize, has_bodies: bool) -> Vec<Self> {
+        let mut all =
+            vec![Self::Density, Self::Energy, Self::Pressure, Self::Viscosity, Self::Velocity];
+        all.extend(has_bodies.then_some(Self::GasFraction));
+        // VTK's older reader drops the vectors of a 2D mesh.
+        all.extend([Self::VelocityX, Self::VelocityY].into_iter().filter(|_| dim == 2));
+        all
+    }
+
+    pub(crate) fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
+
+    pub(crate) fn extent(self) -> Extent {
+        match self {
+            Self::Velocity | Self::VelocityX | Self::VelocityY => Mesh::nodes_of,
+            _ => Mesh::cells_of,
+        }
+    }
+
+    pub(crate) fn components(self) -> usize {
+        if self == Self::Velocity { 3 } else { 1 }
+    }
+}

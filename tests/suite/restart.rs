@@ -1,0 +1,240 @@
+//! A run that is stopped, killed or damaged goes on to the bits of an unbroken one.
+
+use crate::same_bits::{channel_2d, channel_3d, colliding_cloud};
+use crate::support::{Results, Run, by_size, repository, signal, wait_for};
+use std::time::Duration;
+
+const PROBES_2D: &str =
+    "probe=[{ name = 'a, \"b\"', position = [0.8, 0.45] }, { position = [0, 0.9] }]";
+
+#[track_caller]
+fn then(earlier: Results, run: Run) -> Results {
+    let results = run.attempt_in(earlier.folder);
+    assert_eq!(results.status, 0, "{}", results.stderr);
+    results
+}
+
+/// Each leg is the step at which it ends, its ranks and its `[parallel]` table.
+#[track_caller]
+fn assert_legs_agree(run: Run, legs: &[(u64, usize, &str)]) {
+    let run = run.set("output.checkpoints_kept=1");
+    let unbroken = run.clone().set(format!("time.steps={}", legs.last().unwrap().0)).finish();
+    let mut legs = legs.iter().map(|(steps, ranks, parallel)| {
+        let leg = run
+            .clone()
+            .set(format!("time.steps={steps}"))
+            .set(format!("parallel={{ {parallel} }}"));
+        leg.ranks(*ranks).flag("--resume")
+    });
+    let first = legs.next().unwrap().finish();
+    let last = legs.fold(first, then);
+    assert!(last.value("first_step") > 0.0);
+    assert!(last.bits() == unbroken.bits());
+}
+
+#[test]
+fn at_odd_and_even_steps_with_free_bodies_and_deep_halos() {
+    let run = colliding_cloud().set("probe=[{ position = [30.5, 21.5] }, { position = [61, 0] }]");
+    assert_legs_agree(
+        run,
+        &[(13, 1, "exchange_every = 2"), (32, 3, "exchange_every = 3"), (45, 2, "tiles = [2, 2]")],
+    );
+}
+
+#[test]
+fn with_a_prescribed_body_in_3d() {
+    let run = channel_3d().set("body.0.motion=prescribed").set("body.0.velocity=[1,'t',0]");
+    assert_legs_agree(
+        run.set("probe=[{ position = [0.7, 0.5, 0.3] }]"),
+        &[(3, 2, ""), (6, 1, "tiles = [1, 2, 2]")],
+    );
+}
+
+#[test]
+fn with_compat_walls() {
+    assert_legs_agree(
+        Run::named(repository("tests/oracle/open_wall_2d.in")),
+        &[(7, 1, ""), (20, 2, "")],
+    );
+}
+
+fn with_checkpoints() -> Run {
+    channel_2d().set(PROBES_2D).set("output.checkpoint_every=10").set("output.snapshot_every=6")
+}
+
+fn checkpoints(results: &Results) -> Vec<String> {
+    results.file_names().into_iter().filter(|name| name.starts_with("checkpoint")).collect()
+}
+
+#[test]
+fn an_earlier_checkpoint_rewinds_the_tables_and_the_series() {
+    let run = with_checkpoints();
+    let first = run.finish();
+    assert_eq!(checkpoints(&first), ["checkpoint_20.h5", "checkpoint_25.h5"]);
+    let (bits, series) = (first.bits(), first.text("snapshots.xmf"));
+    let again = then(first, run.clone().flag("--restart=out/checkpoint_20.h5").ranks(2));
+    assert!(again.bits() == bits && again.text("snapshots.xmf") == series);
+
+    let branch =
+        run.flag(&format!("--restart={}", again.path("checkpoint_20.h5").display())).finish();
+    assert!(branch.bits() == bits);
+}
+
+#[test]
+fn a_damaged_checkpoint_is_named_and_passed_over() {
+    let run = with_checkpoints();
+    let mut results = run.finish();
+    let (bits, whole) = (results.bits(), std::fs::read(results.path("checkpoint_25.h5")).unwrap());
+    let flipped = |place: usize| {
+        let mut bytes = whole.clone();
+        bytes[place] ^= 4;
+        bytes
+    };
+    let in_header = whole.windows(7).position(|bytes| bytes == b"full_dt").unwrap() + 12;
+    let cut_short = whole[..whole.len() - 100].to_vec();
+    for (ranks, damaged) in
+        [(1, cut_short), (1, flipped(100)), (1, flipped(in_header)), (2, flipped(whole.len() - 99))]
+    {
+        std::fs::write(results.path("checkpoint_25.h5"), damaged).unwrap();
+        results = then(results, run.clone().flag("--restart=out").ranks(ranks));
+        assert!(
+            results.stderr.contains("warning: passed over out/checkpoint_25.h5"),
+            "{}",
+            results.stderr
+        );
+        assert!(results.value("first_step") == 20.0 && results.bits() == bits);
+    }
+
+    let newer = hdf5::File::open_rw(results.path("checkpoint_25.h5")).unwrap();
+    newer.attr("format").unwrap().write_scalar(&2_u32).unwrap();
+    newer.close().unwrap();
+    let results = run.clone().flag("--restart=out").attempt_in(results.folder);
+    results.assert_error(2, &["checkpoint_25.h5 has format 2"]);
+
+    checkpoints(&results).iter().for_each(|name| std::fs::write(results.path(name), "").unwrap());
+    let results = run.flag("--restart=out").attempt_in(results.folder);
+    results.assert_error(2, &["no whole checkpoint", "checkpoint_20.h5", "checkpoint_25.h5"]);
+    assert!(results.bits() == bits);
+}
+
+#[test]
+fn a_change_to_the_physics_is_refused_by_its_key() {
+    let run = with_checkpoints().set("time.steps=2");
+    let mut results = run.finish();
+    let checkpoint = format!("--restart={}", results.path("checkpoint_2.h5").display());
+    run.clone()
+        .set("body.0.radius=0.16")
+        .flag(&checkpoint)
+        .is_refused(&["body.0.radius: is 0.16, but was 0.15"]);
+    results = run.clone().set("gas.gamma=1.3").flag("--resume").attempt_in(results.folder);
+    results.assert_error(2, &["gas.gamma"]);
+    let summary = results.text("summary.json");
+    results = then(results, run.flag("--resume"));
+    assert!(results.stdout.contains("finished already") && results.text("summary.json") == summary);
+}
+
+#[test]
+fn signals_and_the_wall_limit_stop_a_run_with_a_checkpoint() {
+    let endless =
+        Run::named("vortices").set("mesh.cells=[32,32]").set("time={ end = 1e9 }").flag("--resume");
+    let mut results = endless.clone().set("time.wall_limit=00:00:01").attempt();
+    for (name, run) in
+        [("USR1", endless.clone().ranks(2)), ("TERM", endless.clone()), ("INT", endless.clone())]
+    {
+        assert_eq!(
+            (results.status, results.summary()["status"].as_str()),
+            (4, Some("stopped")),
+            "{}",
+            results.stderr
+        );
+        let job = run.start_in(results.folder);
+        wait_for(|| !job.path("summary.json").exists());
+        let rival = endless.command(job.folder()).output().unwrap();
+        assert!(String::from_utf8_lossy(&rival.stderr).contains("another run is using out"));
+        signal(name, &job.ranks()[..1]);
+        results = job.wait();
+    }
+    assert_eq!(results.status, 4);
+    let to_the_end = endless.set(format!("time.steps={}", results.value("steps") + 3.0));
+    assert!(then(results, to_the_end.clone()).bits() == to_the_end.finish().bits());
+}
+
+/// Kills a run again and again, half of the times as it starts to write a file.
+fn survives_kills(ranks: usize) {
+    let run = channel_2d()
+        .set(PROBES_2D)
+        .set("body.0.motion=free")
+        .set("body.0.density=300")
+        .set("time.steps=1000000");
+    let run = run.set("output={ checkpoint_every = 3, snapshot_every = 7 }").flag("--resume");
+    let (mut folder, mut during_a_write) = (tempfile::tempdir().unwrap(), 0);
+    for kill in 0..by_size(3, 50) {
+        let job = run.clone().ranks(ranks).start_in(folder);
+        let rows = || std::fs::metadata(job.path("probes.csv")).map_or(0, |file| file.len());
+        let before = rows();
+        wait_for(|| rows() > before);
+        let processes = job.ranks();
+        std::thread::sleep(Duration::from_micros(kill * 7919 % 60_000));
+        if kill % 2 == 0 {
+            wait_for(|| job.is_writing());
+        }
+        signal("KILL", &processes);
+        during_a_write += usize::from(job.is_writing());
+        folder = job.wait().folder;
+    }
+    println!("measured: {during_a_write} kills on {ranks} rank(s) left a partial file");
+    let rows =
+        std::fs::read_to_string(folder.path().join("out/bodies.csv")).unwrap().lines().count();
+    let to_the_end = run.set(format!("time.steps={}", rows + 5));
+    let (resumed, unbroken) = (to_the_end.attempt_in(folder), to_the_end.finish());
+    assert!(resumed.bits() == unbroken.bits(), "{}", resumed.stderr);
+    assert_eq!(resumed.file_names(), unbroken.file_names());
+    assert_eq!(resumed.text("snapshots.xmf"), unbroken.text("snapshots.xmf"));
+}
+
+#[test]
+fn kills_on_one_rank_lose_nothing() {
+    survives_kills(1);
+}
+
+#[test]
+fn kills_on_three_ranks_lose_nothing() {
+    survives_kills(3);
+}
+
+#[test]
+fn a_disk_that_fills_up_leaves_the_earlier_checkpoint_whole() {
+    let run = Run::named("vortices")
+        .set("mesh.cells=[600,600]")
+        .set("output={ checkpoints_kept = 1, snapshots = 'none' }")
+        .flag("--resume");
+    let mut results = run.clone().set("time.steps=1").finish();
+    let run = run.set("time.steps=2");
+    for limited in [run.clone(), run.clone().ranks(2)] {
+        // No file may pass 8 MiB, and a checkpoint takes 11.
+        results = limited.wrapped("ulimit -f 16384").attempt_in(results.folder);
+        results.assert_error(1, &["cannot write out/checkpoint_2.h5"]);
+        assert_eq!(checkpoints(&results), ["checkpoint_1.h5"]);
+        assert_eq!(results.summary()["status"], "failed");
+    }
+    assert!(then(results, run.clone()).bits() == run.finish().bits());
+}
+
+#[test]
+fn the_files_of_format_1_still_open() {
+    let stored = |name: &str| repository("tests/fixtures/format-1").join(name);
+    let run = Run::named(stored("deck.toml")).set("time.steps=12");
+    let resumed =
+        run.clone().flag(&format!("--restart={}", stored("checkpoint_7.h5").display())).finish();
+    assert_eq!(resumed.value("first_step"), 7.0);
+    // Another adapter or release rounds in its own way.
+    let compare = |a: std::path::PathBuf, b: std::path::PathBuf| {
+        Run::command_line(&["compare", a.to_str().unwrap(), b.to_str().unwrap(), "--rtol=1e-10"])
+            .finish()
+    };
+    compare(resumed.path("summary.json"), run.finish().path("summary.json"));
+    compare(
+        stored("snapshot_00000.h5"),
+        Run::named(stored("deck.toml")).finish().path("snapshot_00000.h5"),
+    );
+}
