@@ -18,13 +18,15 @@ pub struct Error {
     pub message: String,
     /// Every rank returns this error, so the job can end in order. Any other error aborts it.
     pub on_all_ranks: bool,
+    /// A library is left in no state to be shut down, so the job is aborted all the same.
+    pub must_abort: bool,
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub fn new(exit: Exit, message: impl Into<String>) -> Self {
-        Self { exit, message: message.into(), on_all_ranks: false }
+        Self { exit, message: message.into(), on_all_ranks: false, must_abort: false }
     }
 
     /// Something that the user must change before a run can start.

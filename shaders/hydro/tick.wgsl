@@ -52,7 +52,7 @@ fn choose_dt(maxima: vec4<u64>) {
     if clock.step == 0 {
         limit_to(FIRST_DT, INITIAL);
         clock.min_dt = max(MIN_DT, MIN_SHARE * clock.dt);
-        limit_to(FIRST_SHARE * clock.dt, INITIAL);
+        limit_to(max(FIRST_SHARE * clock.dt, clock.min_dt), INITIAL);
     } else {
         limit_to(RISE * clock.full_dt, GROWTH);
     }

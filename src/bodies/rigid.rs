@@ -20,8 +20,11 @@ pub struct BodyState {
     pub rotation: [f64; 4],
     /// Of the centre of mass, if the body is free.
     pub velocity: [f64; 3],
+    /// In radians, about the mesh's axes.
     pub angular_velocity: [f64; 3],
+    /// In 2D, per unit depth.
     pub force: [f64; 3],
+    /// About the centre of mass if the body is free, and else about `position`.
     pub torque: [f64; 3],
     /// The force, integrated over the run so far.
     pub impulse: [f64; 3],

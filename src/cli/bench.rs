@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
     #[command(flatten)]
-    device: super::DeviceArgument,
+    device: super::arguments::DeviceArgument,
 }
 
 #[derive(serde::Serialize)]
@@ -45,7 +45,10 @@ struct Ranking {
     timings: Vec<HaloTiming>,
 }
 
-pub fn run(arguments: &Arguments, comm: &Comm) -> Result<()> {
+pub fn run(arguments: &Arguments) -> crate::error::Exit {
+    super::job::on_all(true, |comm| run_on(arguments, comm).map(|()| crate::error::Exit::Finished))
+}
+fn run_on(arguments: &Arguments, comm: &Comm) -> Result<()> {
     let taken = arguments.json.as_ref().filter(|path| path.exists());
     comm.agree(taken.map_or(Ok(()), |path| {
         Err(Error::input(format!("{} exists; choose another --json", path.display())))
@@ -82,7 +85,7 @@ fn rank_options(deck: &std::path::Path, arguments: &Arguments, comm: &Comm) -> R
         ];
         let settings =
             [&own[..], &arguments.settings, &["output={ summary_every = 0 }".to_owned()]].concat();
-        let problem = super::load_problem(deck, &settings, comm)?;
+        let problem = super::job::load_problem(deck, &settings, comm)?;
         ranking.cells = problem.mesh.trim(problem.mesh.cells);
         let gpu = comm.agree(Gpu::open(adapter.clone()))?;
         ranking.timings.extend(driver::time_halo_options(

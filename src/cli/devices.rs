@@ -1,6 +1,6 @@
 //! `cloverleaf-rs devices`.
 
-use super::{DeviceArgument, say};
+use super::{arguments::DeviceArgument, say};
 use crate::comm::Comm;
 use crate::driver::VARIANTS;
 use crate::error::{Error, Exit, Result};

@@ -1,25 +1,28 @@
 //! The command line: a file for each subcommand.
 
+mod arguments;
 mod bench;
+mod check;
+mod compare;
+mod decks;
 mod devices;
+mod job;
+mod plot;
 mod progress;
 mod run;
 
-use crate::comm::Comm;
-use crate::deck::DeckText;
-use crate::error::{Error, Exit, Result};
-use crate::gpu::DeviceChoice;
-use crate::problem::Problem;
-use clap::{Parser, Subcommand};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use crate::error::{Error, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::rc::Rc;
+
+const PROGRAM: &str = "cloverleaf-rs";
 
 /// CloverLeaf's hydrodynamics with immersed rigid bodies, on GPUs, over MPI.
 #[derive(Parser)]
-#[command(name = "cloverleaf-rs", version)]
+#[command(name = PROGRAM, version)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -29,72 +32,75 @@ struct Arguments {
 enum Command {
     /// Run a deck, alone or under mpirun or srun
     Run(run::Arguments),
-    /// Time every way of exchanging halos, on the ranks of this job
-    Bench(bench::Arguments),
+    /// Check a deck, and say how it would be cut up and what memory it needs; needs no GPU
+    Check(check::Arguments),
+    /// Draw a run's fields, loads, probes and energy
+    Plot(plot::Arguments),
+    /// Say what differs between two runs, summaries, tables or snapshots
+    Compare(compare::Arguments),
+    /// List the built-in decks, or print one
+    Decks { name: Option<String> },
+    /// Print the TOML deck that gives the same bits as a clover.in
+    Convert { deck: PathBuf },
     /// List the adapters, their limits, and which rank takes which
     Devices(devices::Arguments),
-}
-
-#[derive(clap::Args)]
-struct DeviceArgument {
-    /// auto, gpu, cpu, an adapter's index, or part of its name
-    #[arg(long, value_name = "WHICH", default_value = "auto")]
-    device: String,
-}
-
-impl DeviceArgument {
-    fn choice(&self) -> DeviceChoice {
-        self.device.as_str().into()
-    }
+    /// Time the standard decks, or every way of exchanging halos, on the ranks of this job
+    Bench(bench::Arguments),
+    /// Print the JSON Schema of a TOML deck, for editors
+    Schema,
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
 }
 
 /// The whole program.
 pub fn main() -> ExitCode {
-    let exit = match Arguments::parse().command {
+    let exit = match Arguments::parse_from(command_line()).command {
         Command::Run(arguments) => run::run(&arguments),
-        Command::Bench(arguments) => {
-            in_job(true, |comm| bench::run(&arguments, comm).map(|()| Exit::Finished))
-        }
-        Command::Devices(arguments) => in_job(false, |comm| devices::run(&arguments, comm)),
+        Command::Check(arguments) => job::alone(|| check::run(&arguments)),
+        Command::Plot(arguments) => job::alone(|| plot::run(&arguments)),
+        Command::Compare(arguments) => job::alone(|| compare::run(&arguments)),
+        Command::Decks { name } => job::alone(|| decks::show(name.as_deref())),
+        Command::Convert { deck } => job::alone(|| decks::convert(&deck)),
+        Command::Devices(arguments) => job::on_all(false, |comm| devices::run(&arguments, comm)),
+        Command::Bench(arguments) => bench::run(&arguments),
+        Command::Schema => job::alone(|| print(format!("{:#}\n", crate::deck::json_schema()))),
+        Command::Completions { shell } => job::alone(|| {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), PROGRAM, &mut script);
+            print(script)
+        }),
     };
     ExitCode::from(exit as u8)
 }
 
-/// Runs `command` on every rank, and sees that an error is told once and ends them all.
-fn in_job(force_mpi: bool, command: impl FnOnce(&Comm) -> Result<Exit>) -> Exit {
-    let (comm, outcome) = match Comm::join(force_mpi) {
-        Ok(comm) => (comm.clone(), command(&comm)),
-        Err(error) => (Comm::alone(), Err(error)),
-    };
-    let error = match outcome {
-        Ok(exit) => return exit,
-        Err(error) => error,
-    };
-    if comm.size > 1 && !error.on_all_ranks {
-        complain(&format!("error: on rank {}: {error}", comm.rank));
-        comm.abort_others(error.exit);
-    } else if comm.is_root() {
-        complain(&format!("error: {error}"));
+/// Under CloverLeaf's name and with no arguments, the program does as CloverLeaf does.
+fn command_line() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    if matches!(&words[..], [program] if Path::new(program).ends_with("clover_leaf")) {
+        words.extend(["run".into(), "clover.in".into()]);
     }
-    error.exit
+    words
 }
 
-/// Each rank reads the deck for itself, so check that all found the same one.
-fn load_problem(deck: &Path, settings: &[String], comm: &Comm) -> Result<Rc<Problem>> {
-    let problem = comm.agree(DeckText::find(deck).and_then(|deck| deck.to_problem(settings)))?;
-    let digests = comm.gather(
-        &BuildHasherDefault::<DefaultHasher>::new().hash_one((&problem.deck, &problem.inputs)),
-    )?;
-    match digests.iter().position(|digest| *digest != digests[0]) {
-        Some(rank) => Err(Error::input(format!("ranks 0 and {rank} read different decks or input files; check that all nodes see the same ones")).on_all_ranks()),
-        None => Ok(Rc::new(problem)),
+/// Prints what a command exists to print, and so minds if that is lost.
+fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    let mut out = std::io::stdout();
+    match out.write_all(text.as_ref()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Error::failure(format!("cannot print: {error}")))
+        }
+        _ => Ok(()),
     }
 }
 
-// A closed pipe must not end a run, so these two ignore it.
+// A closed pipe must not end a run, so the rest ignore it.
 
 fn say(text: &str) {
     writeln!(std::io::stdout(), "{text}").ok();
+}
+
+fn warn(message: &str) {
+    complain(&format!("warning: {message}"));
 }
 
 fn complain(text: &str) {

@@ -1,6 +1,6 @@
 //! What a run tells the person, or the log, that watches it.
 
-use super::{complain, say};
+use super::{say, warn};
 use crate::driver::Observer;
 use crate::gpu::DeviceChoice;
 use crate::hydro::Moment;
@@ -148,7 +148,7 @@ impl Observer for Progress {
 
     fn warn(&mut self, message: &str) {
         if self.warns {
-            self.bar.suspend(|| complain(&format!("warning: {message}")));
+            self.bar.suspend(|| warn(message));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! `cloverleaf-rs run`.
 
+use super::arguments::{DeckArguments, DeviceArgument};
 use super::progress::Progress;
 use crate::comm::Comm;
 use crate::driver::{self, RunOptions, StopRequest};
@@ -11,11 +12,8 @@ use std::time::Instant;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .toml deck, a clover.in (any other file), or the name of a built-in deck
-    deck: PathBuf,
-    /// Change one key of the deck, such as mesh.cells=[64,64]
-    #[arg(long = "set", value_name = "KEY=VALUE")]
-    settings: Vec<String>,
+    #[command(flatten)]
+    deck: DeckArguments,
     /// The folder for the results [default: the next free output/NAME-001]
     #[arg(long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -29,7 +27,7 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH", group = "start")]
     restart: Option<PathBuf>,
     #[command(flatten)]
-    device: super::DeviceArgument,
+    device: DeviceArgument,
     /// Start MPI even if no launcher is detected
     #[arg(long)]
     mpi: bool,
@@ -44,8 +42,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Exit {
     // MPI can take long to start, and a signal may come meanwhile.
     let (started, stop_request) = (Instant::now(), StopRequest::on_signals());
-    super::in_job(arguments.mpi, |comm| {
-        let problem = super::load_problem(&arguments.deck, &arguments.settings, comm)?;
+    super::job::on_all(arguments.mpi, |comm| {
+        let problem = arguments.deck.load(comm)?;
         let needs_mpi = problem.parallel.halo.self_via_mpi && comm.world().is_none();
         let comm = &if needs_mpi { Comm::join(true)? } else { comm.clone() };
         let options = RunOptions {

@@ -2,6 +2,7 @@
 
 use super::DeckText;
 use crate::mesh::AXIS_NAMES;
+use itertools::Itertools;
 
 /// The text of a file in `decks`.
 macro_rules! embedded {
@@ -54,8 +55,12 @@ impl CornerProblem {
             each_axis(self.lengths, |axis, max| format!(" {axis}min=0.0 {axis}max={max}.0"));
         let check =
             self.test_problem.map(|number| format!(" test_problem={number}\n")).unwrap_or_default();
+        let answer = self
+            .test_problem
+            .map_or("unchecked".to_owned(), |number| format!("test problem {number}"));
+        let size = self.cells.iter().join(" x ");
         format!(
-            "*clover\n state 1 density=0.2 energy=1.0\n \
+            "! CloverLeaf's benchmark on {size} cells, for at most {steps} steps ({answer}).\n*clover\n state 1 density=0.2 energy=1.0\n \
              state 2 density=1.0 energy=2.5 geometry={geometry}{corner}\n{cells}\n{domain}\n \
              initial_timestep={max_dt:?} max_timestep={max_dt:?}\n \
              end_time={end_time:?} end_step={steps}\n{check}*endclover\n"

@@ -8,6 +8,8 @@ mod legacy;
 mod report;
 mod resolve;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use fingerprint::Fingerprint;
@@ -61,6 +63,13 @@ impl DeckText {
         })
     }
 
+    /// The first sentence of the comment that it starts with.
+    pub fn description(&self) -> String {
+        let comment = self.text.lines().map_while(|line| line.strip_prefix(['#', '!']));
+        let comment: String = comment.collect();
+        comment.split(". ").next().unwrap_or_default().trim().trim_end_matches('.').to_owned()
+    }
+
     /// The problem that this deck states once each `KEY=VALUE` of `settings` is applied.
     pub fn to_problem(&self, settings: &[String]) -> Result<Problem> {
         let mut source = Source::new(&self.origin, &self.text);
@@ -96,6 +105,12 @@ impl DeckText {
         deck.fill_defaults(&self.default_name);
         Ok(deck)
     }
+}
+
+pub fn json_schema() -> serde_json::Value {
+    // Editors' TOML plug-ins know no later draft.
+    let settings = schemars::generate::SchemaSettings::draft07();
+    settings.into_generator().into_root_schema_for::<Deck>().to_value()
 }
 
 fn read_at_most(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {

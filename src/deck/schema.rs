@@ -3,13 +3,14 @@
 use super::value::{Level, NameOr, Real, Tensor};
 use crate::problem::{self, MessageScheme, Quantity, Route, Staging};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Declares tables of a deck: unknown keys are errors, and omitted ones stay omitted.
 macro_rules! tables {
     ($($table:item)+) => {$(
         #[serde_with::skip_serializing_none]
-        #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+        #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
         #[serde(default, deny_unknown_fields, expecting = "a table")]
         $table
     )+};
@@ -18,7 +19,7 @@ macro_rules! tables {
 /// Declares the words that a key may take.
 macro_rules! choices {
     ($($choice:item)+) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
         #[serde(rename_all = "snake_case")]
         $choice
     )+};

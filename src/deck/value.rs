@@ -1,11 +1,12 @@
 //! Values that a deck may write in two ways.
 
+use schemars::JsonSchema;
 use serde::de::{self, IntoDeserializer, value::MapAccessDeserializer};
 use serde::{Deserialize, Serialize};
 use serde_untagged::UntaggedEnumVisitor;
 
 /// A number, or a formula.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Real {
     Number(f64),
@@ -34,7 +35,7 @@ fn real_visitor<'de, T: 'static>(wrap: fn(Real) -> T) -> UntaggedEnumVisitor<'st
 }
 
 /// A real in 2D that is a vector or a matrix in 3D.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Tensor {
     Scalar(Real),
@@ -49,7 +50,8 @@ impl<'de> Deserialize<'de> for Tensor {
 }
 
 /// A level of compression, for which `true` is the fastest and `false` is none.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[schemars(extend("type" = ["boolean", "integer"]))]
 pub struct Level(pub u64);
 
 impl<'de> Deserialize<'de> for Level {
@@ -63,7 +65,7 @@ impl<'de> Deserialize<'de> for Level {
 }
 
 /// A word, or a table that says more.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum NameOr<N, T> {
     Name(N),

@@ -14,13 +14,19 @@ const TOTALS: usize = 7;
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Summary {
+    /// What the bodies leave of the domain's.
     pub volume: f64,
+    /// The density, over that volume.
     pub mass: f64,
     /// The mean over the volume.
     pub pressure: f64,
+    /// The specific energy, over the mass.
     pub internal_energy: f64,
+    /// Each cell has the mean of its nodes' squared speeds.
     pub kinetic_energy: f64,
+    /// Internal and kinetic.
     pub total_energy: f64,
+    /// Along x, y and z.
     pub momentum: [f64; 3],
 }
 

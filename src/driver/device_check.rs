@@ -54,7 +54,7 @@ impl Variant {
     /// The error says how it disagrees with the reference, or with itself on other tiles.
     pub fn check(&self, adapter: &Adapter) -> Result<()> {
         let whole = self.run(adapter, &[])?;
-        let tiles = format!("parallel.tiles={:?}", &[3, 2, 2][..whole.problem.mesh.dim]);
+        let tiles = format!("parallel.tiles={:?}", &[3, 1, 2][..whole.problem.mesh.dim]);
         let tiled = self.run(adapter, &[&tiles, "parallel.exchange_every=2"])?;
         let [whole, tiled] = [whole, tiled].map(|mut simulation| {
             let outcome = simulation.outcome()?;

@@ -73,4 +73,12 @@ impl Layout {
         };
         Err(Error::input(refusal))
     }
+
+    /// What the largest rank's fields take on its device. Messages and tables come on top.
+    pub fn field_bytes(&self, problem: &Problem) -> u64 {
+        let cut = &self.decomposition;
+        let stored = IndexBox::new(-self.halo, cut.largest_tile() + self.halo).count();
+        let fields = hydro::fields_kept(problem) + usize::from(!problem.bodies.is_empty());
+        (cut.tiles_of(0).count() * stored * fields * size_of::<f64>()) as u64
+    }
 }

@@ -13,5 +13,7 @@ mod watch;
 
 pub use device_check::VARIANTS;
 pub use halo_bench::{HaloTiming, time_halo_options};
+pub use layout::Layout;
 pub use run::{Observer, RunOptions, run};
+pub use simulation::Simulation;
 pub use watch::StopRequest;

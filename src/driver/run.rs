@@ -151,8 +151,9 @@ impl Run<'_> {
         if let Some(cause) = fault::explain(&mut self.simulation)? {
             report.error = Some(match self.snapshot() {
                 Ok(path) => format!("{cause}\nThe state is in {}", path.display()),
-                Err(error) if error.on_all_ranks => format!("{cause}\nAlso, {error}"),
-                Err(error) => return Err(error),
+                Err(error) => {
+                    return Err(Error { message: format!("{cause}\nAlso, {error}"), ..error });
+                }
             });
         }
         if let Some(timers) = &self.timers {

@@ -83,6 +83,11 @@ const STEPS_3D: [&[Composition]; 2] = [
     ],
 ];
 
+/// The first of two kernels hands the second two fluxes, and the energy lost so far.
+pub fn handed_fields(dim: usize, conserve_energy: bool) -> usize {
+    if dim == 2 { 0 } else { 2 + usize::from(conserve_energy) }
+}
+
 fn mask_of(axes: &[usize]) -> IVec3 {
     axes.iter().map(|&axis| IVec3::AXES[axis]).sum()
 }
@@ -166,10 +171,8 @@ pub struct March {
 impl March {
     pub fn new(fields: &Fields, shader: &Shader, conserve_energy: bool) -> Result<Self> {
         let gpu = &fields.gpu;
-        let (steps, handed_fields) = match fields.mesh().dim {
-            2 => (STEPS_2D, 0),
-            _ => (STEPS_3D, 2 + usize::from(conserve_energy)),
-        };
+        let steps = if fields.mesh().dim == 2 { STEPS_2D } else { STEPS_3D };
+        let handed_fields = handed_fields(fields.mesh().dim, conserve_energy);
         let handed =
             fields.tiles.iter().map(|tile| Buffer::new(gpu, handed_fields * tile.stored.count()));
         let handed = handed.collect::<Result<_>>()?;

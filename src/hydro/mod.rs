@@ -9,7 +9,7 @@ pub use clock::{Clock, MOST_QUEUED_STEPS, Moment, Phase};
 pub use viscosity::Viscosity;
 
 use crate::error::Result;
-use crate::fields::{Fields, Part};
+use crate::fields::{Fields, Part, state_fields};
 use crate::gpu::{Shader, wgsl};
 use crate::mesh::IndexBox;
 use crate::problem::Problem;
@@ -25,11 +25,17 @@ pub fn reach(problem: &Problem) -> IVec3 {
     problem.mesh.axes() * if problem.scheme.compat { compat::REACH } else { 5 }
 }
 
+/// How many values a tile keeps at each point: two states, the viscosity, and what kernels hand on.
+pub fn fields_kept(problem: &Problem) -> usize {
+    let handed = march::handed_fields(problem.mesh.dim, problem.scheme.conserve_energy);
+    2 * state_fields(&problem.mesh) + 1 + handed
+}
+
 /// The most values that a step needs in one buffer, for a tile that stores `points`.
 pub fn largest_buffer(problem: &Problem, points: IndexBox) -> usize {
     let strips =
         if problem.scheme.compat { compat::most_scratch(&problem.mesh, points) } else { 0 };
-    strips.max(crate::fields::state_fields(&problem.mesh) * points.count())
+    strips.max(state_fields(&problem.mesh) * points.count())
 }
 
 /// Advances the state by the clock's step.

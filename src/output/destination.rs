@@ -133,8 +133,7 @@ fn resumed(folder: &Folder, problem: &Problem) -> Result<Origin> {
 
 /// Newest first.
 fn checkpoints(folder: &Folder) -> Result<Vec<PathBuf>> {
-    let steps = folder.numbers(Numbered::Checkpoint)?.into_iter().rev();
-    Ok(steps.map(|step| folder.join(&Numbered::Checkpoint.name(step))).collect())
+    Ok(folder.paths(Numbered::Checkpoint)?.into_iter().rev().collect())
 }
 
 fn earlier_results(folder: &Folder, problem: &Problem) -> Result<Vec<String>> {

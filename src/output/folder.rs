@@ -88,6 +88,11 @@ impl Folder {
         Ok(numbers)
     }
 
+    /// In order.
+    pub fn paths(&self, kind: Numbered) -> Result<Vec<PathBuf>> {
+        Ok(self.numbers(kind)?.into_iter().map(|number| self.join(&kind.name(number))).collect())
+    }
+
     /// Removes what a killed run was writing.
     pub fn remove_partial_files(&self) -> Result<()> {
         let is_partial = |name: &&String| name.strip_suffix(PARTIAL).is_some_and(is_result);
@@ -111,12 +116,7 @@ impl Folder {
     }
 
     pub fn replace(&self, name: &str, contents: &[u8]) -> Result<()> {
-        let path = self.join(name);
-        let replacement = Replacement::of(&path);
-        fs::create_dir_all(Self::of(&path).0)
-            .and_then(|()| fs::write(partial(&path), contents))
-            .and_then(|()| replacement.commit())
-            .or_failure(format_args!("cannot write {}", path.display()))
+        replace(&self.join(name), contents)
     }
 
     /// Whether a run has ever locked it.
@@ -137,6 +137,15 @@ impl Folder {
             Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
         }
     }
+}
+
+/// Writes a whole file, and the folders above it.
+pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
+    let replacement = Replacement::of(path);
+    fs::create_dir_all(Folder::of(path).0)
+        .and_then(|()| fs::write(partial(path), contents))
+        .and_then(|()| replacement.commit())
+        .or_failure(format_args!("cannot write {}", path.display()))
 }
 
 /// The name that `path` has while it is being written.

@@ -2,7 +2,7 @@
 
 use super::folder::{self, Replacement};
 use crate::comm::Comm;
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::fields::{Fields, Slab};
 use crate::mesh::{Extent, IndexBox, Mesh};
 use hdf5::plist::dataset_transfer::{DatasetTransfer, MpioTransferMode};
@@ -56,8 +56,11 @@ impl<'a> GridFile<'a> {
         let create = |options: &FileBuilder| options.create(folder::partial(path));
         let file = Self::new(format!("cannot write {}", path.display()), create, fields, comm)?;
         on_root(&reserve)?;
-        fill(&file)?;
-        file.agree(file.file.flush())?;
+        if let Err(error) = fill(&file).and_then(|()| file.agree(file.file.flush())) {
+            // HDF5 crashes if it has to close a file that it could not write, even at exit.
+            std::mem::forget(file);
+            return Err(Error { must_abort: true, ..error });
+        }
         comm.agree(file.file.close().or_failure(&file.cannot))?;
         // Opening it shows whether it has been cut short.
         on_root(&|file| {

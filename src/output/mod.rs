@@ -10,6 +10,7 @@ mod recorder;
 mod report;
 mod snapshot;
 mod stored_snapshot;
+mod stored_table;
 mod tables;
 mod xdmf;
 
@@ -17,8 +18,9 @@ pub use clover_out::closing_lines;
 pub use destination::{Destination, Origin, Start};
 pub use profile::Profile;
 pub use recorder::Recorder;
-pub use report::{Check, Job, Outcome, RunReport, RunStatus, Timings};
+pub use report::{Job, Outcome, RunReport, RunStatus, Timings};
 pub use stored_snapshot::{StoredField, StoredSnapshot};
+pub use stored_table::StoredTable;
 
 use crate::bodies::BodyState;
 use crate::diagnostics::{Sample, Summary};

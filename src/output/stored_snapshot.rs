@@ -39,6 +39,11 @@ impl StoredSnapshot {
         let axes = &AXIS_NAMES[..if file.group("mesh")?.link_exists("z") { 3 } else { 2 }];
         let nodes = axes.iter().map(|axis| file.dataset(&format!("mesh/{axis}"))?.read_raw());
         let nodes: Vec<Vec<f64>> = nodes.collect::<hdf5::Result<_>>()?;
+        let is_ordered =
+            |axis: &Vec<f64>| axis.is_sorted_by(|low, high| (high - low).is_normal() && low < high);
+        if !nodes.iter().all(|axis| axis.len() > 1 && is_ordered(axis)) {
+            return Err("its mesh is not a grid".into());
+        }
         let group = file.group("fields")?;
         let fields = group.member_names()?.into_iter().map(|name| {
             let dataset = group.dataset(&name)?;
@@ -72,12 +77,24 @@ impl StoredSnapshot {
         self.fields.iter().find(|field| field.name == name)
     }
 
-    /// A box of a field, with a range for each of its axes. No more than that is read.
-    pub fn values(&self, field: &StoredField, ranges: &[Range<usize>]) -> Result<ArrayD<f64>> {
-        let selection: Vec<_> = ranges.iter().cloned().map(SliceOrIndex::from).collect();
+    /// Where a field's points of this `index` lie on `axis`.
+    pub fn coordinate(&self, field: &StoredField, axis: usize, index: usize) -> f64 {
+        self.nodes[axis][index].midpoint(self.nodes[axis][index + usize::from(!field.is_on_nodes)])
+    }
+
+    /// A box of a field, with a range and a stride for each of its axes. No more than that is read.
+    pub fn values(
+        &self,
+        field: &StoredField,
+        axes: impl IntoIterator<Item = (Range<usize>, usize)>,
+    ) -> Result<ArrayD<f64>> {
+        let slice =
+            |(Range { start, end }, step)| SliceOrIndex::SliceTo { start, step, end, block: 1 };
         field
             .dataset
-            .read_slice::<f64, _, IxDyn>(Hyperslab::from(selection))
+            .read_slice::<f64, _, IxDyn>(Hyperslab::from(Vec::from_iter(
+                axes.into_iter().map(slice),
+            )))
             .or_input(format_args!("cannot read {} in {}", field.name, self.path.display()))
     }
 }

@@ -64,13 +64,15 @@ impl State {
         Some(Flow { density, pressure, velocity: vector_at(self.velocity.as_ref()?, position) })
     }
 
-    /// The gas everywhere, if this state omits nothing and has no variables.
-    pub fn uniform_flow(&self, gamma: f64) -> Option<Flow> {
+    /// Whether its formulas have no variables.
+    pub fn is_uniform(&self) -> bool {
         let scalars = self.density.iter().chain(self.thermal.iter().map(Thermal::formula));
-        let is_uniform = scalars
-            .chain(self.velocity.iter().flatten())
-            .all(|formula| formula.as_constant().is_some());
-        self.flow_at(DVec3::ZERO, gamma).filter(|_| is_uniform)
+        scalars.chain(self.velocity.iter().flatten()).all(|formula| formula.as_constant().is_some())
+    }
+
+    /// The gas everywhere, if this state is uniform and omits nothing.
+    pub fn uniform_flow(&self, gamma: f64) -> Option<Flow> {
+        self.flow_at(DVec3::ZERO, gamma).filter(|_| self.is_uniform())
     }
 }
 

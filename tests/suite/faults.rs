@@ -35,14 +35,14 @@ fn a_collapsed_time_step_names_its_limit_its_cell_and_the_body_there() {
     let run = Run::toml(
         "mesh = { cells = [40, 30], max = [40, 30] }\ntime = { end = 9, min_dt = 0.1 }
         body = [{ name = 'post', shape = 'ball', radius = 5, position = [20.5, 12.5] }]
-        state = [{ density = 1, pressure = 1 }, { shape = 'box', min = [27, 12], max = [28, 13], pressure = 1e4 }]",
+        state = [{ density = 1, pressure = 1 }, { shape = 'box', min = [29, 12], max = [30, 13], pressure = 1e4 }]",
     );
     let phrases = [
         "after step 0,",
         "limit: sound",
         "time.min_dt",
-        "cell [27, 12] at [27.5, 12.5]",
-        "2.0 cells from the body `post`",
+        "cell [29, 12] at [29.5, 12.5]",
+        "4.0 cells from the body `post`",
         "snapshot_00000.h5",
     ];
     run.clone().ranks(2).attempt().assert_error(1, &phrases);

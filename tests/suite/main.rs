@@ -5,13 +5,17 @@
 
 mod bad_input;
 mod bodies;
+mod commands;
+mod comparisons;
 mod decks;
 mod faults;
 mod files;
 mod halo;
+mod library;
 mod oracle;
 mod outputs;
 mod physics;
+mod pictures;
 mod restart;
 mod same_bits;
 mod support;

@@ -41,7 +41,10 @@ fn a_probes_totals_are_those_of_the_shock_that_passes_it() {
 
 #[test]
 fn snapshots_hold_the_fields_asked_for_at_the_precision_asked_for() {
-    let run = Run::named("vortices").set("mesh.cells=[301,64]").set("time.steps=2");
+    let run = Run::named("vortices")
+        .set("mesh.cells=[301,64]")
+        .set("time.steps=2")
+        .set("output.snapshots=final");
     let plain = run.finish();
     let small = run.set("output={ fields = ['velocity', 'density'], snapshot_precision = 'f32', compression = true }");
     let small = small.ranks(3).set("parallel.tiles=[1,2]").finish();

@@ -9,9 +9,7 @@ const PROBES_2D: &str =
 
 #[track_caller]
 fn then(earlier: Results, run: Run) -> Results {
-    let results = run.attempt_in(earlier.folder);
-    assert_eq!(results.status, 0, "{}", results.stderr);
-    results
+    run.attempt_in(earlier.folder).succeeded()
 }
 
 /// Each leg is the step at which it ends, its ranks and its `[parallel]` table.

@@ -144,9 +144,7 @@ impl Run {
 
     #[track_caller]
     pub fn finish(&self) -> Results {
-        let results = self.attempt();
-        assert_eq!(results.status, 0, "{}", results.stderr);
-        results
+        self.attempt().succeeded()
     }
 
     /// Asserts status 2, one message with all of `phrases`, and that nothing was written.

@@ -53,6 +53,17 @@ impl Results {
         );
     }
 
+    /// Runs another command in the same folder.
+    pub fn then(self, arguments: &[&str]) -> Self {
+        super::Run::command_line(arguments).attempt_in(self.folder)
+    }
+
+    #[track_caller]
+    pub fn succeeded(self) -> Self {
+        assert_eq!(self.status, 0, "{}", self.stderr);
+        self
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join("out").join(name)
     }

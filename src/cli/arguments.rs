@@ -1,0 +1,37 @@
+//! Arguments that several subcommands take.
+
+use super::job;
+use crate::comm::Comm;
+use crate::error::Result;
+use crate::gpu::DeviceChoice;
+use crate::problem::Problem;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+#[derive(clap::Args)]
+pub struct DeckArguments {
+    /// A .toml deck, a clover.in (any other file), or the name of a built-in deck
+    deck: PathBuf,
+    /// Change one key of the deck, such as mesh.cells=[64,64]
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+}
+
+impl DeckArguments {
+    pub fn load(&self, comm: &Comm) -> Result<Rc<Problem>> {
+        job::load_problem(&self.deck, &self.settings, comm)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct DeviceArgument {
+    /// auto, gpu, cpu, an adapter's index, or part of its name
+    #[arg(long, value_name = "WHICH", default_value = "auto")]
+    device: String,
+}
+
+impl DeviceArgument {
+    pub fn choice(&self) -> DeviceChoice {
+        self.device.as_str().into()
+    }
+}

@@ -1,0 +1,74 @@
+//! `cloverleaf-rs check`.
+
+use super::{arguments::DeckArguments, print, warn};
+use crate::comm::Comm;
+use crate::driver::Layout;
+use crate::error::Result;
+use crate::fields::Transfer;
+use crate::plot;
+use crate::problem::Problem;
+use bytesize::ByteSize;
+use std::path::PathBuf;
+
+/// What GPUs commonly allow.
+const LARGEST_BINDING: u64 = i32::MAX as u64;
+/// Working out formulas at more points than this takes too long for a check.
+const MOST_PAINTED_POINTS: usize = 1 << 25;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    deck: DeckArguments,
+    /// The ranks of the job [default: those of parallel.ranks, or 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
+    ranks: Option<u32>,
+    /// Draw the initial density and the bodies into this file
+    #[arg(long, value_name = "PNG")]
+    picture: Option<PathBuf>,
+    /// The plane of a 3D deck to draw, such as z=0.5 [default: the middle in z]
+    #[arg(long, value_name = "AXIS=PLACE", requires = "picture")]
+    slice: Option<plot::Slice>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let problem = arguments.deck.load(&Comm::alone())?;
+    problem.warnings.iter().for_each(|warning| warn(warning));
+    let asked = problem.parallel.ranks.map(|ranks| ranks.as_usizevec3().element_product());
+    let ranks = arguments.ranks.map(|ranks| ranks as usize).or(asked).unwrap_or(1);
+    let layout = Layout::new(&problem, ranks, LARGEST_BINDING)?;
+    check_formulas(&problem)?;
+    if let Some(path) = &arguments.picture {
+        plot::initial_state(&problem, arguments.slice)?.save(path)?;
+    }
+    let (mesh, cut) = (&problem.mesh, &layout.decomposition);
+    print(format!(
+        "{} is a valid deck.\n  \
+         problem  {} cells, {} scheme, {} state(s), {} body(ies), {} probe(s)\n  \
+         ranks    {}, each with {} tile(s) of up to {} cells, and a halo {} deep\n  \
+         memory   {} for the fields of each rank, on its device\n",
+        problem.name,
+        mesh.describe(mesh.cells),
+        problem.scheme.name(),
+        problem.initial.states.len(),
+        problem.bodies.len(),
+        problem.probes.len(),
+        mesh.describe(cut.ranks),
+        cut.tiles.element_product(),
+        mesh.describe(cut.largest_tile()),
+        layout.halo.max_element(),
+        ByteSize(layout.field_bytes(&problem)),
+    ))
+}
+
+fn check_formulas(problem: &Problem) -> Result<()> {
+    let Problem { mesh, initial, gamma, .. } = problem;
+    let points = mesh.points_of(mesh.domain());
+    if initial.states.iter().all(|state| state.is_uniform()) {
+        return Ok(());
+    }
+    if points.count() > MOST_PAINTED_POINTS {
+        warn("the mesh is too large to try the states' formulas at every cell; a run does so");
+        return Ok(());
+    }
+    Transfer::slabs(points).try_for_each(|slab| initial.paint(mesh, *gamma, slab).map(drop))
+}

@@ -1,0 +1,70 @@
+//! Compares two snapshots, a slab at a time.
+
+use super::{Comparison, file_name, on_both};
+use crate::error::Result;
+use crate::output::{StoredField, StoredSnapshot};
+use itertools::Itertools;
+use ndarray::Dimension;
+use std::path::Path;
+
+const VALUES_A_SLAB: usize = 1 << 22;
+
+pub fn compare(pair: [&Path; 2], comparison: &mut Comparison) -> Result<()> {
+    let (file, [a, b]) = (file_name(pair[0]), &on_both(pair, StoredSnapshot::open)?);
+    let [cells, other_cells] =
+        [a, b].map(|side| side.nodes.iter().map(|nodes| nodes.len() - 1).join(" x "));
+    if cells != other_cells {
+        comparison.mismatch("the mesh", format_args!("{cells} and {other_cells} cells in {file}"));
+        return Ok(());
+    }
+    if a.step != b.step {
+        comparison.mismatch("the step", format_args!("{} and {} in {file}", a.step, b.step));
+    }
+    comparison.gap("time", 1).note([a.time, b.time], || file.clone());
+    for nodes in a.nodes.concat().into_iter().zip(b.nodes.concat()) {
+        comparison.gap("the mesh's nodes", 1).note(nodes.into(), || file.clone());
+    }
+    for name in a.fields.iter().chain(&b.fields).map(|field| &field.name).unique() {
+        match comparison.both(name, [a, b].map(|side| Some((side, side.field(name)?)))) {
+            Some([a, b]) if a.1.shape != b.1.shape => comparison.mismatch(name, "its shape"),
+            Some(fields) => compare_field(fields, &file, comparison)?,
+            None => {}
+        }
+    }
+    Ok(())
+}
+
+fn compare_field(
+    pair: [(&StoredSnapshot, &StoredField); 2],
+    file: &str,
+    comparison: &mut Comparison,
+) -> Result<()> {
+    let (snapshot, field) = pair[0];
+    let (layers, rest) = (field.shape[0], &field.shape[1..]);
+    let thickness = (VALUES_A_SLAB / rest.iter().product::<usize>()).max(1);
+    let quantity =
+        format!("the field {}", field.name.trim_end_matches("_x").trim_end_matches("_y"));
+    for first in (0..layers).step_by(thickness) {
+        let ranges = || {
+            std::iter::once(first..layers.min(first + thickness))
+                .chain(rest.iter().map(|&length| 0..length))
+        };
+        let [a, b] = on_both(pair, |(snapshot, field)| {
+            snapshot.values(field, ranges().map(|range| (range, 1)))
+        })?;
+        let gap = comparison.gap(&quantity, a.len());
+        for ((mut index, &a), &b) in a.indexed_iter().zip(&b) {
+            gap.note([a, b], || {
+                index[0] += first;
+                let point = index.slice()[..snapshot.nodes.len()].iter().rev().collect_vec();
+                let position = point
+                    .iter()
+                    .enumerate()
+                    .map(|(axis, &&index)| snapshot.coordinate(field, axis, index));
+                let kind = if field.is_on_nodes { "node" } else { "cell" };
+                format!("{file}, {kind} {point:?} at {:?}", position.collect_vec())
+            });
+        }
+    }
+    Ok(())
+}

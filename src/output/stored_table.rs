@@ -1,0 +1,39 @@
+//! Reads a run's CSV file back, a row at a time.
+
+use crate::error::{Context, Error, Result};
+use csv::StringRecord;
+use std::fs::File;
+use std::path::Path;
+
+pub struct StoredTable {
+    pub columns: StringRecord,
+    reader: csv::Reader<File>,
+    cannot: String,
+}
+
+impl StoredTable {
+    pub fn open(path: &Path) -> Result<Self> {
+        let cannot = format!("cannot read {} as a run's table", path.display());
+        let mut reader = csv::Reader::from_path(path).or_input(&cannot)?;
+        let table = Self { columns: reader.headers().or_input(&cannot)?.clone(), reader, cannot };
+        table.column("step").map(|_| table)
+    }
+
+    pub fn column(&self, name: &str) -> Result<usize> {
+        let place = self.columns.iter().position(|column| column == name);
+        place.ok_or_else(|| Error::input(format!("{}: it has no column `{name}`", self.cannot)))
+    }
+
+    /// The column that names each row's body or probe.
+    pub fn owner_column(&self) -> Option<usize> {
+        self.column("body").or(self.column("probe")).ok()
+    }
+
+    pub fn next_row(&mut self) -> Result<Option<StringRecord>> {
+        self.reader.records().next().transpose().or_input(&self.cannot)
+    }
+
+    pub fn number(&self, row: &StringRecord, column: usize) -> Result<f64> {
+        row[column].parse().or_input(format_args!("{}: `{}`", self.cannot, &row[column]))
+    }
+}

@@ -1,0 +1,114 @@
+//! A run's tables, as curves against time.
+
+use super::picture::{self, Area, Drawn, FONT, Picture};
+use crate::error::Result;
+use crate::output::StoredTable;
+use indexmap::IndexMap;
+use itertools::Itertools;
+use plotters::prelude::*;
+use std::path::Path;
+
+const PANEL: (u32, u32) = (1000, 270);
+/// More bodies than this are drawn as their sum, and of more probes only these.
+const MOST_CURVES: usize = 10;
+
+/// Each panel's name, and the columns that it shows.
+type Panels = &'static [(&'static str, &'static [&'static str])];
+const ENERGIES: Panels =
+    &[("energy", &["total_energy", "internal_energy"]), ("kinetic energy", &["kinetic_energy"])];
+const LOADS: Panels = &[
+    ("force", &["fx", "fy", "fz"]),
+    ("torque", &["tx", "ty", "tz"]),
+    ("impulse", &["jx", "jy", "jz"]),
+];
+const PROBES: Panels = &[("pressure", &["pressure"]), ("density", &["density"])];
+
+type Curve = Vec<(f64, f64)>;
+
+/// There is no picture of a table without rows.
+pub fn curves(table: &Path) -> Result<Option<Picture>> {
+    let mut table = StoredTable::open(table)?;
+    let has_bodies = table.column("body").is_ok();
+    let panels = match table.owner_column() {
+        None => ENERGIES,
+        Some(_) if has_bodies => LOADS,
+        Some(_) => PROBES,
+    };
+    let columns = panels.iter().flat_map(|(_, columns)| *columns).copied().collect_vec();
+    let owners = read(&mut table, &columns, has_bodies)?;
+    if owners.is_empty() {
+        return Ok(None);
+    }
+    let drawn = Picture::draw((PANEL.0, PANEL.1 * panels.len() as u32), |area| {
+        area.split_evenly((panels.len(), 1)).iter().zip(panels).try_for_each(
+            |(area, (name, shown))| {
+                let all = owners.iter().flat_map(|(owner, curves)| {
+                    let of_panel =
+                        columns.iter().zip(curves).filter(|(column, _)| shown.contains(column));
+                    of_panel.map(move |(column, curve)| {
+                        (format!("{owner} {}", column.replace('_', " ")), curve)
+                    })
+                });
+                // A 2D run has components that are always zero.
+                let varies = |curve: &Curve| curve.iter().any(|point| point.1 != 0.0);
+                let (some, zero): (Vec<_>, Vec<_>) = all.partition(|(_, curve)| varies(curve));
+                draw_panel(area, name, if some.is_empty() { &zero } else { &some })
+            },
+        )
+    });
+    drawn.map(Some)
+}
+
+/// For each body or probe, a curve for each of `columns`.
+fn read(
+    table: &mut StoredTable,
+    columns: &[&str],
+    adds_up: bool,
+) -> Result<IndexMap<String, Vec<Curve>>> {
+    let (time, owner) = (table.column("time")?, table.owner_column());
+    let places: Vec<_> = columns.iter().map(|column| table.column(column)).try_collect()?;
+    let empty = vec![Curve::new(); places.len()];
+    let (mut owners, mut sums, mut has_more) = (IndexMap::new(), empty.clone(), false);
+    while let Some(row) = table.next_row()? {
+        let (time, name) = (table.number(&row, time)?, owner.map_or("", |owner| &row[owner]));
+        let has_room = owners.len() < MOST_CURVES || owners.contains_key(name);
+        has_more |= !has_room;
+        let mut own =
+            has_room.then(|| owners.entry(name.to_owned()).or_insert_with(|| empty.clone()));
+        for (index, &place) in places.iter().enumerate() {
+            let value = table.number(&row, place)?;
+            own.iter_mut().for_each(|curves| curves[index].push((time, value)));
+            match sums[index].last_mut() {
+                Some(last) if last.0 == time => last.1 += value,
+                _ => sums[index].push((time, value)),
+            }
+        }
+    }
+    Ok(if has_more && adds_up { IndexMap::from([("sum of".to_owned(), sums)]) } else { owners })
+}
+
+fn draw_panel(area: &Area, name: &str, curves: &[(String, &Curve)]) -> Drawn {
+    let points = || curves.iter().flat_map(|(_, curve)| curve.iter());
+    let (times, values) = (
+        picture::range_of(points().map(|point| point.0)),
+        picture::range_of(points().map(|point| point.1)),
+    );
+    let margin = 0.05 * (values.end - values.start);
+    let (area, legend) = area.split_horizontally(PANEL.0 - 200);
+    let mut chart = ChartBuilder::on(&area)
+        .margin(14)
+        .y_label_area_size(105)
+        .x_label_area_size(45)
+        .build_cartesian_2d(times.clone(), values.start - margin..values.end + margin)?;
+    picture::draw_axes(&mut chart, ["time", name], [9, 6], BLACK.mix(0.12))?;
+    for (index, (label, curve)) in curves.iter().enumerate() {
+        let (red, green, blue) =
+            colorous::CATEGORY10[index % colorous::CATEGORY10.len()].as_tuple();
+        let (style, y) = (RGBColor(red, green, blue).stroke_width(2), 22 + 20 * index as i32);
+        let finite = curve.iter().copied().filter(|(time, value)| (time + value).is_finite());
+        chart.draw_series(LineSeries::new(finite, style))?;
+        legend.draw(&PathElement::new([(0, y), (20, y)], style))?;
+        legend.draw_text(label.trim(), &FONT.into_text_style(&legend), (26, y - 8))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,13 @@
+//! Pictures of fields and curves, drawn with no display and no font but the one built in.
+
+mod curves;
+mod initial;
+mod map;
+mod picture;
+mod plane;
+mod view;
+
+pub use curves::curves;
+pub use initial::initial_state;
+pub use plane::Slice;
+pub use view::{View, default_field};
