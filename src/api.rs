@@ -62,7 +62,7 @@ impl Deck {
     pub fn start(&self) -> Result<Simulation, Error> {
         let start = || {
             let (problem, comm) = (self.text.to_problem(&self.settings)?, Comm::alone());
-            let gpu = Gpu::open(self.device.adapter_for(&comm)?)?;
+            let gpu = Gpu::open(self.device.adapter_for(&comm, problem.scheme.precision)?)?;
             driver::Simulation::new(Rc::new(problem), &comm, &gpu)
         };
         start().map(Simulation).map_err(Error)

@@ -55,7 +55,7 @@ fn add_share(body: i32, cell: vec3<i32>) {
     if all(wetted == Vector()) && all(inward_area == Vector()) { return; }
 
     let stencil = stencil_at(cell, (min(-surface.distance, 1.5) + PROBE_HEIGHT) * surface.normal, LOAD_REACH);
-    var stress = -bodies[body].reference_pressure;
+    var stress = -narrow(bodies[body].reference_pressure);
     var density: real = 0;
     for (var index = 0; index < CORNERS; index++) {
         let probed = stencil_index(stencil, index);

@@ -37,8 +37,7 @@ fn velocity_at(node: vec3<i32>, offset: Vector) -> Vector {
 fn mirrored_velocity(node: vec3<i32>, nearest: Nearest) -> Vector {
     let depth = -nearest.surface.distance;
     let normal = nearest.surface.normal;
-    let pose = poses[nearest.body];
-    let wall_speed = dot(pose.velocity + cross(pose.spin, arm_to(nearest.body, node_position(node))), normal);
+    let wall_speed = dot(body_velocity(nearest.body, node_position(node)), normal);
     // The normal speed is probed a cell or more off the wall, and fades to the wall's deep inside.
     let probed = velocity_at(node, min(max(2.0 * depth, depth + 1.0), FARTHEST_PROBE) * normal);
     let gain = min(min(depth, 1), max(2.0 - 0.5 * depth, 0));

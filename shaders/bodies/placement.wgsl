@@ -5,27 +5,27 @@
 
 struct Body {
     // In the shape's own coordinates.
-    pivot: Vector,
-    reference_pressure: real,
+    pivot: vec3<Double>,
+    reference_pressure: Double,
     // From the pivot to the middle of the period in which the body is looked for.
-    middle: Vector,
+    middle: vec3<Double>,
     shape: i32,
     moves: u32,
     // Below 1 on an axis that the body only just spans, to keep its ends out of that period.
-    squeeze: Vector,
+    squeeze: vec3<Double>,
     is_free: u32,
 }
 
 struct Pose {
-    rotation: vec4<real>,
-    position: Vector,
+    rotation: vec4<Double>,
+    position: vec3<Double>,
     // Its part of `neighbours`.
     first_neighbour: i32,
     end_neighbour: i32,
-    velocity: Vector,
+    velocity: vec3<Double>,
     // Its place among the bodies whose loads this rank measures.
     record: i32,
-    spin: Vector,
+    spin: vec3<Double>,
 }
 
 @group(0) @binding(13) var<storage, read> bodies: array<Body>;
@@ -46,14 +46,21 @@ fn rotated(rotation: vec4<real>, v: Vector) -> Vector {
 
 // From the pivot of the body's nearest image to `position`.
 fn arm_to(body: i32, position: Vector) -> Vector {
-    var offset = position - poses[body].position - bodies[body].middle;
-    if any(PERIOD > vec3(0.0)) { offset = (offset - PERIOD * round(offset * PER_PERIOD)) * bodies[body].squeeze; }
-    return offset + bodies[body].middle;
+    let middle = narrow_vector(bodies[body].middle);
+    var offset = position - narrow_vector(poses[body].position) - middle;
+    if any(PERIOD > vec3(0.0)) {
+        offset = (offset - PERIOD * round(offset * PER_PERIOD)) * narrow_vector(bodies[body].squeeze);
+    }
+    return offset + middle;
+}
+
+fn body_velocity(body: i32, position: Vector) -> Vector {
+    return narrow_vector(poses[body].velocity) + cross(narrow_vector(poses[body].spin), arm_to(body, position));
 }
 
 fn own_surface(body: i32, position: Vector) -> Surface {
-    let rotation = poses[body].rotation;
-    let point = bodies[body].pivot + rotated(vec4(-rotation.xyz, rotation.w), arm_to(body, position));
+    let rotation = vec4(narrow_vector(poses[body].rotation.xyz), narrow(poses[body].rotation.w));
+    let point = narrow_vector(bodies[body].pivot) + rotated(vec4(-rotation.xyz, rotation.w), arm_to(body, position));
     let surface = shape_surface(shapes[bodies[body].shape], point);
     return Surface(surface.distance, rotated(rotation, surface.normal));
 }

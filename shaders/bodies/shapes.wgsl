@@ -10,18 +10,18 @@ const SAMPLED_PRISM = 3;
 const SAMPLED = 4;
 
 struct Shape {
-    grid_min: Vector,
-    radius: real,
+    grid_min: vec3<Double>,
+    radius: Double,
     bricks: vec3<i32>,
     kind: i32,
-    half_length: real,
+    half_length: Double,
     // Its part of `corners`, or where its grid starts in `grid_words`.
     first: i32,
     count: i32,
 }
 
 @group(0) @binding(10) var<storage, read> shapes: array<Shape>;
-@group(0) @binding(11) var<storage, read> corners: array<vec2<real>>;
+@group(0) @binding(11) var<storage, read> corners: array<vec2<Double>>;
 @group(0) @binding(12) var<storage, read> grid_words: array<u32>;
 
 struct Surface {
@@ -51,9 +51,13 @@ struct Edge {
     away: vec2<real>,
 }
 
+fn corner_of(shape: Shape, index: i32) -> vec2<real> {
+    return narrow_vector(corners[shape.first + index].xyy).xy;
+}
+
 fn edge_of(shape: Shape, index: i32, point: vec2<real>) -> Edge {
-    let start = corners[shape.first + index];
-    let along = corners[shape.first + select(index + 1, 0, index + 1 == shape.count)] - start;
+    let start = corner_of(shape, index);
+    let along = corner_of(shape, select(index + 1, 0, index + 1 == shape.count)) - start;
     let share = clamp(dot(point - start, along) * recip(dot(along, along)), 0, 1);
     return Edge(start, along, point - start - share * along);
 }
@@ -61,8 +65,8 @@ fn edge_of(shape: Shape, index: i32, point: vec2<real>) -> Edge {
 fn from_polygon(shape: Shape, point: vec2<real>) -> Surface {
     var least_squared: real = 1e30;
     var side: real = 1;
-    var was_above = corners[shape.first + shape.count - 1].y > point.y;
-    var last = corners[shape.first + shape.count - 1];
+    var last = corner_of(shape, shape.count - 1);
+    var was_above = last.y > point.y;
     for (var index = 0; index < shape.count; index++) {
         let edge = edge_of(shape, index, point);
         least_squared = min(least_squared, dot(edge.away, edge.away));
@@ -91,7 +95,7 @@ fn from_polygon(shape: Shape, point: vec2<real>) -> Surface {
 // Interpolates the samples of the brick that holds `point`. A grid of a profile is flat.
 fn from_grid(shape: Shape, point: Vector, is_flat: bool) -> Surface {
     let axes = vec3(1, 1, i32(!is_flat));
-    let asked = (point - shape.grid_min) * Vector(axes) * (1.0 / BRICK_WIDTH);
+    let asked = (point - narrow_vector(shape.grid_min)) * Vector(axes) * (1.0 / BRICK_WIDTH);
     let within = clamp(asked, Vector(), Vector(shape.bricks));
     let brick = min(vec3<i32>(within), shape.bricks - 1);
     let entry = shape.first + 2 * (brick.x + shape.bricks.x * (brick.y + shape.bricks.y * brick.z));
@@ -140,9 +144,9 @@ fn is_kind(shape: Shape, kind: i32) -> bool {
 fn shape_surface(shape: Shape, point: Vector) -> Surface {
     var surface: Surface;
     if is_kind(shape, CAPSULE) {
-        surface = from_segment(point, shape.half_length, shape.radius);
+        surface = from_segment(point, narrow(shape.half_length), narrow(shape.radius));
     } else if is_kind(shape, DISC_PRISM) {
-        surface = from_segment(Vector(point.xy, 0), 0, shape.radius);
+        surface = from_segment(Vector(point.xy, 0), 0, narrow(shape.radius));
     } else if is_kind(shape, POLYGON_PRISM) {
         surface = from_polygon(shape, point.xy);
     } else if is_kind(shape, SAMPLED_PRISM) || is_kind(shape, SAMPLED) {
@@ -151,7 +155,7 @@ fn shape_surface(shape: Shape, point: Vector) -> Surface {
     // A polygon's normal is as long as the faces that tie in it, so that an end counts as one more.
     if shape.kind != POLYGON_PRISM { surface.normal = unit_length(surface.normal); }
     if DIM == 3 && (is_kind(shape, DISC_PRISM) || is_kind(shape, POLYGON_PRISM) || is_kind(shape, SAMPLED_PRISM)) {
-        surface = with_ends(surface, point.z, shape.half_length);
+        surface = with_ends(surface, point.z, narrow(shape.half_length));
     }
     if KINDS != 1 << CAPSULE { surface.normal = unit_length(surface.normal); }
     return surface;

@@ -5,23 +5,23 @@
 
 @group(0) @binding(0) var<storage, read> state: array<real>;
 // Where each probe lies in its cell, from 0 to 1 on each axis.
-@group(0) @binding(1) var<storage, read> places: array<Vector>;
+@group(0) @binding(1) var<storage, read> places: array<vec3<Double>>;
 @group(0) @binding(3) var<storage, read_write> samples: array<Sample>;
 
 struct Sample {
-    velocity: Vector,
-    density: real,
-    energy: real,
+    velocity: vec3<Double>,
+    density: Double,
+    energy: Double,
 }
 
 @compute @workgroup_size(PATCH_LANES)
 fn sample_probes(invocation: Invocation) {
     let task = find_task(invocation);
     if !task.exists { return; }
-    let place = places[task.entry.tag];
+    let place = narrow_vector(places[task.entry.tag]);
     let from_center = place - 0.5 * Vector(corner(CORNERS - 1));
     let below = floor(from_center);
     let gas = interpolated_gas(Stencil(at(task.point + vec3<i32>(below)), from_center - below));
     let velocity = interpolated_velocity(Stencil(at(task.point), place));
-    samples[tile.argument * PROBES + task.entry.tag] = Sample(velocity, gas.density, gas.energy);
+    samples[tile.argument * PROBES + task.entry.tag] = Sample(widen_vector(velocity), widen(gas.density), widen(gas.energy));
 }

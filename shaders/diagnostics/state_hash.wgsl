@@ -3,7 +3,7 @@
 
 @group(0) @binding(0) var<storage, read> state: array<real>;
 // What turns each field into the deck's units.
-@group(0) @binding(1) var<storage, read> field_units: array<real>;
+@group(0) @binding(1) var<storage, read> field_units: array<Double>;
 @group(0) @binding(2) var<storage, read_write> hash: atomic<u64>;
 
 // The finalizer of SplitMix64.
@@ -21,7 +21,7 @@ fn hash_state(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation
     for (var y = column.start.y; y < column.end; y++) {
         let point = swap_point(vec3(column.start.x, y, column.start.z));
         for (var field = select(VELOCITY, DENSITY, all(point < CELLS)); field < FIELDS; field++) {
-            let value = state[in_field(field, at(point))] * field_units[field];
+            let value = scaled(state[in_field(field, at(point))], field_units[field]);
             sum += mix_bits(mix_bits(8lu * global_index(point) + u64(field) + 1lu) ^ bitcast<u64>(value));
         }
     }

@@ -2,16 +2,14 @@
 //
 // Constants: LIMB_SCALE, the ratio of one limb's weight to the next's.
 
-// The integer part, then three limbs of the fraction. Reals add whole numbers exactly below 2^53,
-// which leaves room for a workgroup's terms, and are far cheaper to make than 64-bit integers.
-alias Limbs = vec4<real>;
+// The integer part, then three limbs of the fraction. Each has room for a workgroup's terms.
+alias Limbs = vec4<Whole>;
 
 fn to_limbs(term: real) -> Limbs {
-    let whole = round(term);
-    let high = (term - whole) * LIMB_SCALE;
+    let high = (term - round(term)) * LIMB_SCALE;
     let middle = (high - round(high)) * LIMB_SCALE;
     let low = (middle - round(middle)) * LIMB_SCALE;
-    return Limbs(whole, round(high), round(middle), round(low));
+    return Limbs(round(vec4(term, high, middle, low)));
 }
 
 struct Sum {

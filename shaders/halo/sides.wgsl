@@ -17,8 +17,14 @@ struct Side {
     pressure: real,
 }
 
+struct StoredSide {
+    velocity: vec3<Double>,
+    density: Double,
+    pressure: Double,
+}
+
 @group(0) @binding(0) var<storage, read_write> state: array<real>;
-@group(0) @binding(1) var<storage, read> sides: array<Side>;
+@group(0) @binding(1) var<storage, read> sides: array<StoredSide>;
 
 struct Flow {
     gas: Gas,
@@ -35,7 +41,8 @@ fn is_nearer(kind: i32, point: vec3<i32>, axis: i32) -> bool {
 }
 
 fn nearer_side(point: vec3<i32>, axis: i32) -> Side {
-    return sides[2 * axis + i32(point[axis] > 0)];
+    let side = sides[2 * axis + i32(point[axis] > 0)];
+    return Side(narrow_vector(side.velocity), narrow(side.density), narrow(side.pressure));
 }
 
 // The velocity of a node, after the side on `axis` has had its say, if the node is on it.

@@ -1,11 +1,11 @@
 // The run's time, kept on the device so that the host can queue steps without knowing their length.
 
 struct Clock {
-    time: real,
-    dt: real,
+    time: Double,
+    dt: Double,
     // What the last step would have been, had it not been shortened to land on a time.
-    full_dt: real,
-    min_dt: real,
+    full_dt: Double,
+    min_dt: Double,
     step: u64,
     // The complement of the global index of the first cell that is not physical, or else
     // COLD_CELL if some cell's energy is negative and that is tolerated, or else 0.
@@ -21,3 +21,8 @@ const ARRIVED = 1;
 const FAULT = 2;
 
 const COLD_CELL = 1lu;
+
+// Of the buffer `clock`, which the kernel declares.
+fn step_length() -> real {
+    return narrow(clock.dt);
+}

@@ -70,7 +70,7 @@ fn march(
     @builtin(local_invocation_index) lane_index: u32,
 ) {
     if clock.phase != STEPPING || is_left_to_other_launch(group) { return; }
-    let dt = clock.dt;
+    let dt = step_length();
     let column = find_column(group, lane);
     join_lanes(lane_index);
 

@@ -9,7 +9,7 @@
 @group(0) @binding(2) var<storage, read> clock: Clock;
 
 // The squared signal speed, the transport and divergence rates, and the clock's `bad_cell`.
-// The bits of reals that are not negative have the same order as the reals.
+// The bits of Doubles that are not negative have the same order as their values.
 struct Rates {
     maxima: array<atomic<u64>, 4>,
 }
@@ -86,7 +86,7 @@ fn march_column(column: Column) -> vec4<u64> {
         gas = gas_ahead;
         index += stride.y;
     }
-    return vec4(bitcast<vec3<u64>>(maxima), bad_cell);
+    return vec4(bitcast<vec3<u64>>(widen_vector(maxima)), bad_cell);
 }
 
 @compute @workgroup_size(LANES.x, LANES.z)

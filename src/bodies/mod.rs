@@ -14,7 +14,6 @@ pub use rigid::{BodyState, SavedBody};
 use crate::comm::Comm;
 use crate::error::Result;
 use crate::fields::Fields;
-use crate::gpu::Buffer;
 use crate::hydro::{Clock, MOST_QUEUED_STEPS, Moment, Phase};
 use crate::mesh::Mesh;
 use crate::problem::{Body, CellFrame, Motion, Problem};
@@ -79,7 +78,7 @@ pub struct Bodies {
 impl Bodies {
     pub fn new(problem: Rc<Problem>, fields: &mut Fields) -> Result<Self> {
         for tile in &mut fields.tiles {
-            tile.solid_fraction = Some(Buffer::new(&fields.gpu, tile.stored.count())?);
+            tile.solid_fraction = Some(fields.gpu.reals(tile.stored.count())?);
         }
         let frame = CellFrame::of(&problem.mesh);
         let coupling = problem.bodies.iter().map(Coupling::of).max().unwrap_or(Coupling::Fixed);

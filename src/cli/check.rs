@@ -43,12 +43,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (mesh, cut) = (&problem.mesh, &layout.decomposition);
     print(format!(
         "{} is a valid deck.\n  \
-         problem  {} cells, {} scheme, {} state(s), {} body(ies), {} probe(s)\n  \
+         problem  {} cells, {}, {} state(s), {} body(ies), {} probe(s)\n  \
          ranks    {}, each with {} tile(s) of up to {} cells, and a halo {} deep\n  \
          memory   {} for the fields of each rank, on its device\n",
         problem.name,
         mesh.describe(mesh.cells),
-        problem.scheme.name(),
+        problem.scheme,
         problem.initial.states.len(),
         problem.bodies.len(),
         problem.probes.len(),

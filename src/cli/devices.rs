@@ -5,6 +5,7 @@ use crate::comm::Comm;
 use crate::driver::VARIANTS;
 use crate::error::{Error, Exit, Result};
 use crate::gpu::{Adapter, AdapterInfo};
+use crate::problem::Precision;
 use bytesize::ByteSize;
 use itertools::Itertools;
 
@@ -13,6 +14,9 @@ pub struct Arguments {
     /// Run every variant of the kernels on small problems with known answers, on each rank's adapter
     #[arg(long)]
     check: bool,
+    /// Choose the adapters, and check them, for this precision
+    #[arg(long, value_name = "BITS", default_value = "f64")]
+    precision: Precision,
     #[command(flatten)]
     device: DeviceArgument,
 }
@@ -27,7 +31,7 @@ pub fn run(arguments: &Arguments, comm: &Comm) -> Result<Exit> {
             .iter()
             .for_each(|listing| _ = tell(&format!("The node of rank {rank} has:\n{listing}")));
     }
-    let adapter = arguments.device.choice().adapter_for(comm)?;
+    let adapter = arguments.device.choice().adapter_for(comm, arguments.precision)?;
     for (rank, taken) in
         comm.gather(&(adapter.index, adapter.info.name.clone()))?.iter().enumerate()
     {

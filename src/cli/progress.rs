@@ -116,10 +116,10 @@ impl Observer for Progress {
         }
         (self.folder, self.start) = (folder.to_owned(), (Instant::now(), now));
         self.say(&format!(
-            "{}: {} cells, {} scheme, on {} rank(s) of {} tile(s), with {} on {}",
+            "{}: {} cells, {}, on {} rank(s) of {} tile(s), with {} on {}",
             self.problem.name,
             job.cells.iter().join(" x "),
-            self.problem.scheme.name(),
+            self.problem.scheme,
             job.rank_grid.iter().join(" x "),
             job.tiles.iter().product::<i32>(),
             ByteSize(job.device_bytes),

@@ -20,7 +20,7 @@ pub struct Message {
 
 impl Message {
     pub fn check_length(&self) -> Result<()> {
-        if self.values.len() * size_of::<f64>() <= MOST_BYTES
+        if self.values.len() * size_of::<u64>() <= MOST_BYTES
             && i32::try_from(self.values.end).is_ok()
         {
             return Ok(());
@@ -60,7 +60,7 @@ impl Postman {
     }
 
     /// Sends and receives all messages at once, and returns when they are done.
-    pub fn deliver(&mut self, outbox: &[f64], mut inbox: &mut [f64]) {
+    pub fn deliver(&mut self, outbox: &[u64], mut inbox: &mut [u64]) {
         match self {
             Self::Collective(neighbourhood) => neighbourhood.exchange(outbox, inbox),
             Self::PointToPoint { world, sends, receives } => {

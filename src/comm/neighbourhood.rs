@@ -95,13 +95,13 @@ impl Neighbourhood {
         Ok(self)
     }
 
-    pub fn exchange(&mut self, outbox: &[f64], inbox: &mut [f64]) {
+    pub fn exchange(&mut self, outbox: &[u64], inbox: &mut [u64]) {
         let Self { graph, sends, receives, .. } = self;
         assert!(outbox.len() >= sends.len && inbox.len() >= receives.len);
-        let (from, to, real) = (
+        let (from, to, word) = (
             outbox.as_ptr().cast::<c_void>(),
             inbox.as_mut_ptr().cast::<c_void>(),
-            f64::equivalent_datatype().as_raw(),
+            u64::equivalent_datatype().as_raw(),
         );
         let (send_counts, send_starts) = (sends.counts.as_ptr(), sends.starts.as_ptr());
         let (counts, starts) = (receives.counts.as_ptr(), receives.starts.as_ptr());
@@ -117,11 +117,11 @@ impl Neighbourhood {
                         from,
                         send_counts,
                         send_starts,
-                        real,
+                        word,
                         to,
                         counts,
                         starts,
-                        real,
+                        word,
                         *graph,
                         ffi::RSMPI_INFO_NULL,
                         &raw mut request,
@@ -138,11 +138,11 @@ impl Neighbourhood {
                     from,
                     send_counts,
                     send_starts,
-                    real,
+                    word,
                     to,
                     counts,
                     starts,
-                    real,
+                    word,
                     *graph,
                     &raw mut request,
                 );

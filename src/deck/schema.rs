@@ -1,7 +1,7 @@
 //! A deck as it is written: every key, before any is checked against another.
 
 use super::value::{Level, NameOr, Real, Tensor};
-use crate::problem::{self, MessageScheme, Quantity, Route, Staging};
+use crate::problem::{MessageScheme, Precision, Quantity, Route, Staging};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -92,6 +92,7 @@ tables! {
         pub compat: Option<bool>,
         /// Return the kinetic energy lost in the remap as heat.
         pub conserve_energy: Option<bool>,
+        /// Of the fields. Single precision is faster, and needs no f64 on the GPU.
         pub precision: Option<Precision>,
     }
 
@@ -228,7 +229,8 @@ tables! {
         pub probes_every: Option<u64>,
         /// The fields of a snapshot. Default: all.
         pub fields: Option<Vec<Quantity>>,
-        pub snapshot_precision: Option<problem::Precision>,
+        /// Default: the scheme's.
+        pub snapshot_precision: Option<Precision>,
         /// Deflate snapshots: true, or a level from 1 to 9.
         pub compression: Option<Level>,
         /// Steps between checkpoints.
@@ -299,7 +301,6 @@ choices! {
     pub enum BodyShape { Ball, Box, Polygon, Ellipse, Ellipsoid, Cylinder, Capsule, Naca, Stl }
     pub enum Lock { X, Y, Z, Rx, Ry, Rz, Rotation }
     pub enum MotionKind { Fixed, Prescribed, Free }
-    pub enum Precision { F64 }
     pub enum RegionShape { Box, Ball, HalfSpace, Point }
     pub enum SideKind { Wall, Periodic, Inflow, Open }
     pub enum Snapshots { Final, None }

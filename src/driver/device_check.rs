@@ -5,6 +5,7 @@ use crate::comm::Comm;
 use crate::deck::{DeckText, builtin::embedded};
 use crate::error::{Error, Result};
 use crate::gpu::{Adapter, Gpu};
+use crate::problem::Precision;
 use itertools::Itertools;
 use std::rc::Rc;
 
@@ -18,6 +19,9 @@ pub struct Variant {
 const fn variant(name: &'static str, deck: &'static str) -> Variant {
     Variant { name, deck, settings: &[] }
 }
+
+/// No check in single precision asks for more than this.
+const SINGLE_RTOL: f64 = 1e-4;
 
 pub const VARIANTS: &[Variant] = &[
     variant("2D consistent", embedded!("checks/blast_2d.toml")),
@@ -73,8 +77,15 @@ impl Variant {
 
     fn run(&self, adapter: &Adapter, more_settings: &[&str]) -> Result<Simulation> {
         let settings = self.settings.iter().chain(more_settings).map(ToString::to_string);
-        let problem =
+        let mut problem =
             DeckText::built_in("check", self.deck, false).to_problem(&settings.collect_vec())?;
+        problem.scheme.precision = adapter.precision;
+        if adapter.precision == Precision::F32 {
+            problem
+                .expectations
+                .iter_mut()
+                .for_each(|check| check.rtol = check.rtol.max(SINGLE_RTOL));
+        }
         let mut simulation =
             Simulation::new(Rc::new(problem), &Comm::alone(), &Gpu::open(adapter.clone())?)?;
         simulation.take_steps(u64::MAX).map(|()| simulation)
@@ -104,8 +115,8 @@ mod tests {
 
     #[test]
     fn a_kernel_that_depends_on_its_tile_fails() {
-        let wrong = "let dt = clock.dt * (1.0 + 1e-15 * real(tile.extent.x));";
-        let error = check("2D consistent", "let dt = clock.dt;", wrong).unwrap_err();
+        let wrong = "let dt = step_length() * (1.0 + 1e-15 * real(tile.extent.x));";
+        let error = check("2D consistent", "let dt = step_length();", wrong).unwrap_err();
         assert_eq!(error.message, "its bits depend on the tiles");
     }
 

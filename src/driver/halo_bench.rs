@@ -1,5 +1,6 @@
 //! Times every halo option on the ranks of this job.
 
+use super::deck_bench::{median, time_on_all};
 use super::simulation::Simulation;
 use crate::comm::{self, Comm};
 use crate::error::Result;
@@ -9,7 +10,6 @@ use crate::halo::{Direction, Exchange};
 use crate::problem::{HaloOptions, MessageScheme, Problem, Route, Staging};
 use itertools::iproduct;
 use std::rc::Rc;
-use std::time::Instant;
 
 /// Each time is the median of its repeats, on the slowest rank.
 #[derive(serde::Serialize)]
@@ -36,19 +36,10 @@ pub fn time_halo_options(
     let schemes = schemes.into_iter().filter(|&scheme| {
         scheme != MessageScheme::Persistent || comm::has_persistent_collectives()
     });
-    let median = |count: usize, work: &mut dyn FnMut() -> Result<()>| {
-        let mut seconds = Vec::new();
+    let seconds_each = |work: &mut dyn FnMut() -> Result<()>| {
         // The first time round makes bind groups and persistent requests, and is not counted.
-        for _ in 0..=repeats {
-            let started = Instant::now();
-            work().and_then(|()| gpu.finish())?;
-            seconds.push(
-                f64::from_bits(comm.greatest(started.elapsed().as_secs_f64().to_bits()))
-                    / count as f64,
-            );
-        }
-        seconds[1..].sort_by(f64::total_cmp);
-        Ok::<_, crate::error::Error>(seconds[1 + repeats / 2])
+        let seconds = (0..=repeats).map(|_| time_on_all(gpu, comm, &mut *work));
+        seconds.collect::<Result<Vec<_>>>().map(|seconds| median(&seconds[1..]) / steps as f64)
     };
 
     let mut timings = Vec::new();
@@ -61,13 +52,13 @@ pub fn time_halo_options(
         let [forward_seconds, reverse_seconds] =
             [Direction::Forward, Direction::Reverse].map(|direction| {
                 let mut exchange = Exchange::new(fields, Fields::spare, direction, options, comm)?;
-                median(steps, &mut || (0..steps).try_for_each(|_| exchange.run(fields)))
+                seconds_each(&mut || (0..steps).try_for_each(|_| exchange.run(fields)))
             });
         let (forward_seconds, reverse_seconds) = (forward_seconds?, reverse_seconds?);
         for overlap in [true, false] {
             let options = HaloOptions { overlap, ..options };
             simulation.set_halo_options(options)?;
-            let step_seconds = median(steps, &mut || {
+            let step_seconds = seconds_each(&mut || {
                 simulation.advance(steps, f64::INFINITY).and_then(|_| simulation.check_health())
             })?;
             timings.push(HaloTiming {

@@ -44,7 +44,7 @@ impl Layout {
         let fits = |cells: IVec3| {
             let values = hydro::largest_buffer(problem, IndexBox::new(-halo, cells + halo));
             cells.max_element() <= LONGEST_TILE
-                && (values * size_of::<f64>()) as u64 <= largest_binding
+                && (values * problem.scheme.precision.bytes()) as u64 <= largest_binding
         };
         let chunks = Decomposition::new(&problem.mesh, rank_count, problem.parallel.ranks)?;
         let decomposition = match problem.parallel.tiles {
@@ -79,6 +79,6 @@ impl Layout {
         let cut = &self.decomposition;
         let stored = IndexBox::new(-self.halo, cut.largest_tile() + self.halo).count();
         let fields = hydro::fields_kept(problem) + usize::from(!problem.bodies.is_empty());
-        (cut.tiles_of(0).count() * stored * fields * size_of::<f64>()) as u64
+        (cut.tiles_of(0).count() * stored * fields * problem.scheme.precision.bytes()) as u64
     }
 }

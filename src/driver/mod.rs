@@ -1,5 +1,6 @@
 //! The step loop, and what is due between steps.
 
+mod deck_bench;
 mod device_check;
 mod fault;
 mod halo_bench;
@@ -11,6 +12,7 @@ mod simulation;
 mod step;
 mod watch;
 
+pub use deck_bench::{DeckTiming, time_deck};
 pub use device_check::VARIANTS;
 pub use halo_bench::{HaloTiming, time_halo_options};
 pub use layout::Layout;

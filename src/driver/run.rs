@@ -42,7 +42,7 @@ pub fn run(
         Origin::InitialState => None,
         Origin::Checkpoints(paths) => Some(paths),
     };
-    let gpu = comm.agree(Gpu::open(options.device.adapter_for(comm)?))?;
+    let gpu = comm.agree(Gpu::open(options.device.adapter_for(comm, problem.scheme.precision)?))?;
     gpu.adapter().crowding.iter().for_each(|warning| observer.warn(warning));
     let mut simulation = Simulation::allocate(problem.clone(), comm, &gpu)?;
     let checkpoint = match &checkpoints {

@@ -110,8 +110,8 @@ impl Simulation {
     pub(super) fn paint(&mut self) -> Result<()> {
         let (fields, Problem { initial, mesh, gamma, .. }) = (&self.fields, &*self.problem);
         self.comm.agree(fields.slabs(Mesh::points_of).try_for_each(|(tile, slab)| {
-            let mut values = initial.paint(mesh, *gamma, slab)?;
-            Variable::of_state(mesh.dim).zip(values.chunks_mut(slab.count())).try_for_each(
+            let values = initial.paint(mesh, *gamma, slab)?;
+            Variable::of_state(mesh.dim).zip(values.chunks(slab.count())).try_for_each(
                 |(variable, values)| self.transfer.write(fields, tile, variable, slab, values),
             )
         }))?;

@@ -15,7 +15,7 @@ pub use tile::Tile;
 pub use transfer::{Transfer, Variable};
 
 use crate::error::Result;
-use crate::gpu::{Binding, Buffer, Gpu, Shader, wgsl};
+use crate::gpu::{Binding, Buffer, Gpu, Shader, Word, wgsl};
 use crate::mesh::{Decomposition, Extent, IndexBox, Mesh};
 use crate::problem::Units;
 use glam::IVec3;
@@ -68,12 +68,12 @@ impl Fields {
         })
     }
 
-    pub fn state<'a>(&self, tile: &'a Tile) -> &'a Buffer<f64> {
+    pub fn state<'a>(&self, tile: &'a Tile) -> &'a Buffer<Word> {
         &tile.copies[self.current]
     }
 
     /// The copy that is not the state: the one before it, or scratch.
-    pub fn spare<'a>(&self, tile: &'a Tile) -> &'a Buffer<f64> {
+    pub fn spare<'a>(&self, tile: &'a Tile) -> &'a Buffer<Word> {
         &tile.copies[1 - self.current]
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Fields, PatchKernel, PatchTable, Tile};
 use crate::error::Result;
-use crate::gpu::{Binding, Buffer, wgsl};
+use crate::gpu::{Binding, Buffer, Word, wgsl};
 
 pub struct Packer(PatchKernel);
 
@@ -30,7 +30,7 @@ impl Packer {
     pub fn launch(
         &self,
         tile: &Tile,
-        buffer: &Buffer<f64>,
+        buffer: &Buffer<Word>,
         field_count: usize,
         table: &PatchTable,
         parcel: Binding,

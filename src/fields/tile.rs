@@ -2,7 +2,7 @@
 
 use super::state_fields;
 use crate::error::Result;
-use crate::gpu::{Binding, Buffer, Gpu};
+use crate::gpu::{Binding, Buffer, Gpu, Word};
 use crate::mesh::{Decomposition, IndexBox, TileId};
 use bytemuck::{Pod, Zeroable};
 use glam::IVec3;
@@ -13,10 +13,10 @@ pub struct Tile {
     pub owned: IndexBox,
     /// Its cells and their ghosts: what each field of its buffers holds.
     pub stored: IndexBox,
-    pub viscosity: Buffer<f64>,
+    pub viscosity: Buffer<Word>,
     /// The share of each cell that bodies fill, if there are any.
-    pub solid_fraction: Option<Buffer<f64>>,
-    pub(super) copies: [Buffer<f64>; 2],
+    pub solid_fraction: Option<Buffer<Word>>,
+    pub(super) copies: [Buffer<Word>; 2],
 }
 
 /// `Launch` of `tile.wgsl`.
@@ -43,9 +43,9 @@ impl Tile {
     ) -> Result<Self> {
         let (mesh, cells) = (&decomposition.mesh, decomposition.cells_of(id));
         let stored = cells.grow(halo);
-        let copy = || Buffer::new(gpu, state_fields(mesh) * stored.count());
+        let copy = || gpu.reals(state_fields(mesh) * stored.count());
         let copies = [copy()?, copy()?];
-        let viscosity = Buffer::new(gpu, stored.count())?;
+        let viscosity = gpu.reals(stored.count())?;
         Ok(Self {
             cells,
             owned: mesh.points_of(cells),

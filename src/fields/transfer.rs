@@ -2,7 +2,7 @@
 
 use super::{Fields, Packer, PatchList, PatchTable, Tile};
 use crate::error::Result;
-use crate::gpu::{Buffer, Download, Upload};
+use crate::gpu::{Buffer, Download, Upload, Word};
 use crate::mesh::IndexBox;
 
 const MOST_SLAB_POINTS: usize = 1 << 20;
@@ -24,7 +24,7 @@ impl Variable {
     }
 
     /// Its buffer, its place among that buffer's fields, and its unit.
-    fn locate<'a>(self, fields: &Fields, tile: &'a Tile) -> (&'a Buffer<f64>, usize, f64) {
+    fn locate<'a>(self, fields: &Fields, tile: &'a Tile) -> (&'a Buffer<Word>, usize, f64) {
         let (state, units) = (fields.state(tile), fields.units);
         match self {
             Self::Density => (state, 0, units.density),
@@ -42,16 +42,16 @@ pub struct Transfer {
     pack: Packer,
     unpack: Packer,
     table: PatchTable,
-    parcel: Buffer<f64>,
-    upload: Upload<f64>,
-    download: Download<f64>,
+    parcel: Buffer<Word>,
+    upload: Upload<Word>,
+    download: Download<Word>,
 }
 
 impl Transfer {
     pub fn new(fields: &Fields) -> Result<Self> {
         let gpu = &fields.gpu;
         let largest_tile = fields.tiles.iter().map(|tile| tile.stored.count()).max().unwrap_or(0);
-        let len = largest_tile.min(MOST_SLAB_POINTS);
+        let len = gpu.words_for(largest_tile.min(MOST_SLAB_POINTS));
         Ok(Self {
             pack: Packer::packing(fields)?,
             unpack: Packer::unpacking(fields)?,
@@ -78,24 +78,22 @@ impl Transfer {
         let (buffer, field, unit) = variable.locate(fields, tile);
         self.select(field, slab)?;
         self.pack.launch(tile, buffer, 1, &self.table, self.parcel.named("parcel"));
-        self.download.request(&self.parcel, slab.count());
-        self.download.receive(|values| values.iter().map(|value| value * unit).collect())
+        self.download.request(&self.parcel, fields.gpu.words_for(slab.count()));
+        self.download.receive(|words| fields.gpu.decode_reals(words, slab.count(), unit))
     }
 
-    /// The inverse of [`Self::read`], which spoils `values`.
+    /// The inverse of [`Self::read`].
     pub fn write(
         &mut self,
         fields: &Fields,
         tile: &Tile,
         variable: Variable,
         slab: IndexBox,
-        values: &mut [f64],
+        values: &[f64],
     ) -> Result<()> {
         let (buffer, field, unit) = variable.locate(fields, tile);
-        let per_unit = unit.recip();
-        values.iter_mut().for_each(|value| *value *= per_unit);
         self.select(field, slab)?;
-        self.upload.send(values, &self.parcel)?;
+        self.upload.send(&fields.gpu.encode_reals(values, unit), &self.parcel)?;
         self.unpack.launch(tile, buffer, 1, &self.table, self.parcel.named("parcel"));
         Ok(())
     }

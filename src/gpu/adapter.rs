@@ -3,15 +3,21 @@
 use super::allotment::{self, Allotment};
 use crate::comm::Comm;
 use crate::error::{Context, Error, Result};
+use crate::problem::Precision;
 use itertools::Itertools;
 use wgpu::Features;
 
+const F64: &str = "f64 arithmetic";
 const NEEDED_FEATURES: [(Features, &str); 4] = [
-    (Features::SHADER_F64, "f64 arithmetic"),
+    (Features::SHADER_F64, F64),
     (Features::SHADER_INT64, "64-bit integers"),
     (Features::SHADER_INT64_ATOMIC_ALL_OPS, "64-bit atomics"),
     (Features::IMMEDIATES, "push constants"),
 ];
+
+fn is_needed(feature: &str, precision: Precision) -> bool {
+    feature != F64 || precision == Precision::F64
+}
 
 /// What `--device` asks for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,6 +48,8 @@ pub struct Adapter {
     /// What `--device` knows it by.
     pub index: usize,
     pub info: AdapterInfo,
+    /// What it has been chosen for.
+    pub precision: Precision,
     /// The most memory that this rank may take, if that is known before allocating.
     pub(super) memory_share: Option<u64>,
     /// A warning that the job's ranks share GPUs badly.
@@ -90,14 +98,15 @@ impl Adapter {
             workgroup_bytes: limits.max_compute_workgroup_storage_size,
             lacks: missing.map(|(_, name)| *name).collect(),
         };
-        Self { handle, index, info, memory_share: None, crowding: None }
+        Self { handle, index, info, precision: Precision::F64, memory_share: None, crowding: None }
     }
 
     pub(super) fn request_device(&self) -> Result<(wgpu::Device, wgpu::Queue)> {
         let optional =
             self.handle.features() & (super::timers::FEATURES | Features::MAPPABLE_PRIMARY_BUFFERS);
+        let needed = NEEDED_FEATURES.iter().filter(|(_, name)| is_needed(name, self.precision));
         let request = self.handle.request_device(&wgpu::DeviceDescriptor {
-            required_features: NEEDED_FEATURES.iter().fold(optional, |all, (one, _)| all | *one),
+            required_features: needed.fold(optional, |all, (one, _)| all | *one),
             required_limits: self.handle.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -108,15 +117,16 @@ impl Adapter {
 
 impl DeviceChoice {
     /// This rank's adapter. The ranks of a node take the matching adapters in turn.
-    pub fn adapter_for(&self, comm: &Comm) -> Result<Adapter> {
+    pub fn adapter_for(&self, comm: &Comm, precision: Precision) -> Result<Adapter> {
         let mut adapters = Adapter::all();
-        let infos = adapters.iter().map(|adapter| adapter.info.clone()).collect_vec();
+        let mut infos = adapters.iter().map(|adapter| adapter.info.clone()).collect_vec();
+        infos.iter_mut().for_each(|info| info.lacks.retain(|name| is_needed(name, precision)));
         let allotment = Allotment::from_environment();
         let allowed = allotment.usable(&infos);
         let gpu_expected = comm
             .any(allotment.names_a_gpu() || allowed.iter().any(|&index| !infos[index].is_software));
         let index = comm.agree(self.pick(&infos, &allowed, gpu_expected, comm.node_rank))?;
-        let mut adapter = adapters.swap_remove(index);
+        let mut adapter = Adapter { precision, ..adapters.swap_remove(index) };
         let taken = infos[index].is_discrete.then(|| infos[index].pci_address.clone());
         let present = infos.iter().filter(|info| info.is_discrete).count();
         adapter.crowding = allotment::crowding(&comm.gather(&(comm.node, taken, present))?);
@@ -154,9 +164,10 @@ impl DeviceChoice {
         let cause = match (lacking.first().map(|&index| &adapters[index]), self) {
             (Some(adapter), _) => format!(
                 "{} lacks {}; choose another adapter with --device, or --device cpu for Mesa's \
-                 software driver",
+                 software driver{}",
                 adapter.name,
                 adapter.lacks.join(" and "),
+                if adapter.lacks == [F64] { ", or --set scheme.precision=f32" } else { "" },
             ),
             (None, Self::Auto) if gpu_expected => "this job has GPUs, but Vulkan shows none to \
                 some rank; install the GPU's Vulkan driver there, or pass --device cpu"
@@ -193,56 +204,30 @@ mod tests {
         }
     }
 
+    fn pick(which: &str, node: &[AdapterInfo], gpu_expected: bool, rank: usize) -> Result<usize> {
+        DeviceChoice::from(which).pick(node, &Allotment::default().usable(node), gpu_expected, rank)
+    }
+
     #[test]
     fn ranks_of_a_node_share_out_its_gpus() {
         let node = [adapter("llvmpipe", &[]), adapter("Card A", &[]), adapter("Card B", &[])];
-        let taken = [0, 1, 2, 3].map(|rank| {
-            DeviceChoice::Auto.pick(&node, &Allotment::default().usable(&node), true, rank).unwrap()
-        });
-        assert_eq!(taken, [1, 2, 1, 2]);
-        assert_eq!(
-            DeviceChoice::from("cpu")
-                .pick(&node, &Allotment::default().usable(&node), true, 1)
-                .unwrap(),
-            0
-        );
-        assert_eq!(
-            DeviceChoice::from("CARD b")
-                .pick(&node, &Allotment::default().usable(&node), true, 0)
-                .unwrap(),
-            2
-        );
-        assert_eq!(
-            DeviceChoice::from("1")
-                .pick(&node, &Allotment::default().usable(&node), true, 1)
-                .unwrap(),
-            1
-        );
+        let taken = |which| [0, 1, 2, 3].map(|rank| pick(which, &node, true, rank).unwrap());
+        assert_eq!(taken("auto"), [1, 2, 1, 2]);
+        assert_eq!(["cpu", "1", "CARD b"].map(taken), [[0; 4], [1; 4], [2; 4]]);
     }
 
     #[test]
     fn a_gpu_without_f64_is_refused_and_not_replaced_by_the_cpu() {
-        let node = [adapter("Laptop GPU", &["f64 arithmetic"]), adapter("llvmpipe", &[])];
-        let message = DeviceChoice::Auto
-            .pick(&node, &Allotment::default().usable(&node), true, 0)
-            .unwrap_err()
-            .message;
+        let node = [adapter("Laptop GPU", &[F64]), adapter("llvmpipe", &[])];
+        let message = pick("auto", &node, true, 0).unwrap_err().message;
         assert!(message.starts_with("Laptop GPU lacks f64 arithmetic; choose"), "{message}");
+        assert!(message.contains("scheme.precision=f32"));
     }
 
     #[test]
     fn software_is_automatic_only_in_a_job_without_gpus() {
         let node = [adapter("llvmpipe", &[])];
-        assert_eq!(
-            DeviceChoice::Auto.pick(&node, &Allotment::default().usable(&node), false, 0).unwrap(),
-            0
-        );
-        assert!(
-            DeviceChoice::Auto
-                .pick(&node, &Allotment::default().usable(&node), true, 0)
-                .unwrap_err()
-                .message
-                .contains("--device cpu")
-        );
+        assert_eq!(pick("auto", &node, false, 0).unwrap(), 0);
+        assert!(pick("auto", &node, true, 0).unwrap_err().message.contains("--device cpu"));
     }
 }

@@ -70,7 +70,7 @@ impl<T: Pod> Buffer<T> {
         Binding { name, buffer: self.raw.clone(), bytes, element_bytes: size_of::<T>() as u32 }
     }
 
-    pub(super) fn copy_to(&self, target: &Self, len: usize, name: &'static str) {
+    pub fn copy_to(&self, target: &Self, len: usize, name: &'static str) {
         self.gpu.encode_timed(name, |encoder| {
             encoder.copy_buffer_to_buffer(&self.raw, 0, &target.raw, 0, Self::bytes(len))
         });

@@ -1,12 +1,15 @@
 //! A compiled entry point, whose buffers are bound by name.
 
-use super::{Binding, Gpu, Shader};
+use super::{Binding, Gpu, Shader, Word};
 use crate::error::Result;
 use bytemuck::Pod;
 use glam::UVec3;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use wgpu::naga;
+
+/// The host keeps these two to a word.
+const SINGLE: naga::TypeInner = naga::TypeInner::Scalar(naga::Scalar::F32);
 
 pub struct Kernel {
     gpu: Gpu,
@@ -37,6 +40,9 @@ impl Interface {
         let mut interface = Self::default();
         for (_, variable) in module.global_variables.iter() {
             let element_bytes = match &module.types[variable.ty].inner {
+                naga::TypeInner::Array { base, .. } if module.types[*base].inner == SINGLE => {
+                    size_of::<Word>() as u32
+                }
                 naga::TypeInner::Array { stride, .. } => *stride,
                 single => single.size(module.to_ctx()),
             };
@@ -75,7 +81,7 @@ impl Kernel {
     /// Compiles the entry point `name`. A shader's only one may go by any name.
     pub fn new(gpu: &Gpu, shader: &Shader, name: &'static str) -> Result<Self> {
         let device = &gpu.0.device;
-        let (source, module) = shader.assemble()?;
+        let (source, module) = shader.assemble(gpu.precision())?;
         let interface = Interface::of(&module);
         let label = Some(name);
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {

@@ -4,6 +4,7 @@ mod adapter;
 mod allotment;
 mod buffer;
 mod kernel;
+mod reals;
 mod shader;
 mod staging;
 mod timers;
@@ -11,6 +12,7 @@ mod timers;
 pub use adapter::{Adapter, AdapterInfo, DeviceChoice};
 pub use buffer::{Binding, Buffer};
 pub use kernel::Kernel;
+pub use reals::Word;
 #[cfg(test)]
 pub use shader::tests::with_miscompiled;
 pub(crate) use shader::wgsl;
@@ -157,7 +159,8 @@ fn timed<T>(
 #[cfg(test)]
 impl Gpu {
     pub fn for_tests() -> Self {
-        let adapter = DeviceChoice::Auto.adapter_for(&crate::comm::Comm::alone());
+        let adapter = DeviceChoice::Auto
+            .adapter_for(&crate::comm::Comm::alone(), crate::problem::Precision::F64);
         Self::open(adapter.unwrap()).unwrap()
     }
 

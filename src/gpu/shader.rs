@@ -1,6 +1,7 @@
 //! Assembles a shader from constants and embedded WGSL files.
 
 use crate::error::{Error, Result};
+use crate::problem::Precision;
 use glam::{BVec3, DVec3, IVec3};
 use wgpu::naga;
 
@@ -45,16 +46,10 @@ macro_rules! literals {
 }
 literals!(scalars: bool, i32, usize, f64; vectors: BVec3 => bool, IVec3 => i32, DVec3 => f64);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Shader {
     constants: String,
     files: Vec<File>,
-}
-
-impl Default for Shader {
-    fn default() -> Self {
-        Self { constants: String::new(), files: wgsl!["gpu/real"].to_vec() }
-    }
 }
 
 impl Shader {
@@ -69,12 +64,16 @@ impl Shader {
     }
 
     /// The whole source, and its parsed form. wgpu's own errors name neither file nor cause.
-    pub(super) fn assemble(&self) -> Result<(String, naga::Module)> {
-        let mut source = format!("enable wgpu_f64;\n{}", self.constants);
-        let mut starts = Vec::new();
-        for file in &self.files {
-            starts.push((file.path, source.lines().count()));
-            source += file.text;
+    pub(super) fn assemble(&self, precision: Precision) -> Result<(String, naga::Module)> {
+        let numbers = match precision {
+            Precision::F64 => wgsl!["gpu/f64", "gpu/real"],
+            Precision::F32 => wgsl!["gpu/f32", "gpu/real"],
+        };
+        let (mut source, mut starts) = (String::new(), Vec::new());
+        let files = numbers.iter().chain(&self.files).map(|file| (file.path, file.text));
+        for (path, text) in files.chain([("constants", &self.constants[..])]) {
+            starts.push((path, source.lines().count()));
+            source += text;
         }
         #[cfg(test)]
         let source = tests::MISCOMPILED
@@ -83,7 +82,7 @@ impl Shader {
         let fault = |location: Option<naga::SourceLocation>, report: String| {
             let line = location.map_or(0, |location| location.line_number as usize);
             let (path, start) =
-                starts.iter().rfind(|(_, start)| *start < line).unwrap_or(&("constants", 0));
+                starts.iter().rfind(|(_, start)| *start < line).unwrap_or(&starts[0]);
             Error::failure(format!("{path}:{}: {report}", line - start))
         };
         let module = naga::front::wgsl::parse_str(&source)
@@ -123,8 +122,11 @@ pub mod tests {
             path: "broken.wgsl",
             text: "// A comment.\nfn f() -> real { return MISSING; }\n",
         };
-        let error =
-            Shader::default().constant("PRESENT", 1.5).files([broken]).assemble().unwrap_err();
+        let error = Shader::default()
+            .constant("PRESENT", 1.5)
+            .files([broken])
+            .assemble(Precision::F64)
+            .unwrap_err();
         assert!(
             error.message.starts_with("broken.wgsl:2: ") && error.message.contains("MISSING"),
             "{error}"

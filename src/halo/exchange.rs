@@ -6,7 +6,7 @@ use super::plan::{self, Direction, Parcel};
 use crate::comm::{Comm, Postman};
 use crate::error::Result;
 use crate::fields::{Fields, Packer};
-use crate::gpu::Buffer;
+use crate::gpu::{Buffer, Word};
 use crate::mesh::IndexBox;
 use crate::problem::HaloOptions;
 use glam::IVec3;
@@ -22,7 +22,7 @@ pub struct Exchange {
 
 struct Round {
     /// Parcels between this rank's own tiles, which never leave the device.
-    local: Vec<(Manifest, Buffer<f64>, Manifest)>,
+    local: Vec<(Manifest, Buffer<Word>, Manifest)>,
     remote: Option<(Mailbox, Postman)>,
 }
 

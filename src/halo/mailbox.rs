@@ -4,7 +4,7 @@ use super::manifest::Manifest;
 use crate::comm::{Message, Postman};
 use crate::error::Result;
 use crate::fields::{Fields, Packer};
-use crate::gpu::{Buffer, Download, Tallies, Upload};
+use crate::gpu::{Buffer, Download, Tallies, Upload, Word};
 use crate::problem::Staging;
 use std::time::Instant;
 
@@ -21,11 +21,11 @@ pub struct Mailbox {
     pub sent: Manifest,
     pub received: Manifest,
     /// In device memory. Without them, kernels use the memory that the host maps.
-    boxes: Option<[Buffer<f64>; 2]>,
-    download: Download<f64>,
-    upload: Upload<f64>,
+    boxes: Option<[Buffer<Word>; 2]>,
+    download: Download<Word>,
+    upload: Upload<Word>,
     /// Mapped memory that the device reads fast cannot be read by the host, so MPI gets this.
-    arrived: Vec<f64>,
+    arrived: Vec<Word>,
 }
 
 impl Mailbox {
@@ -46,7 +46,7 @@ impl Mailbox {
                 (None, Download::in_place(gpu, sent.len)?, Upload::in_place(gpu, received.len)?)
             }
         };
-        Ok(Self { arrived: vec![0.0; received.len], sent, received, boxes, download, upload })
+        Ok(Self { arrived: vec![0; received.len], sent, received, boxes, download, upload })
     }
 
     /// Queues the packing of every message.
@@ -93,7 +93,7 @@ impl Mailbox {
         }
         fields.gpu.submit();
         end_phase("stage");
-        traffic.bytes += (self.sent.len * size_of::<f64>()) as u64;
+        traffic.bytes += (self.sent.len * size_of::<Word>()) as u64;
         traffic.messages += self.sent.messages.len() as u64;
         Ok(())
     }

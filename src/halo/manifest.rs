@@ -4,15 +4,16 @@ use super::plan::Parcel;
 use crate::comm::Message;
 use crate::error::Result;
 use crate::fields::{Fields, Packer, PatchList, PatchTable, Tile};
-use crate::gpu::Buffer;
+use crate::gpu::{Buffer, Word};
 use itertools::Itertools;
 use std::ops::Range;
 
 /// The buffer of a tile whose fields travel.
-pub type FieldSet = for<'a> fn(&'a Fields, &'a Tile) -> &'a Buffer<f64>;
+pub type FieldSet = for<'a> fn(&'a Fields, &'a Tile) -> &'a Buffer<Word>;
 
 pub struct Manifest {
     pub messages: Vec<Message>,
+    /// In words.
     pub len: usize,
     items: Vec<Item>,
     field_set: FieldSet,
@@ -40,8 +41,8 @@ impl Manifest {
         end: End,
     ) -> Result<Self> {
         let decomposition = &fields.decomposition;
-        let field_count =
-            field_set(fields, &fields.tiles[0]).len() / fields.tiles[0].stored.count();
+        let (gpu, tile) = (&fields.gpu, &fields.tiles[0]);
+        let field_count = field_set(fields, tile).len() * gpu.reals_a_word() / tile.stored.count();
         let own_and_other = |parcel: &Parcel| match end {
             End::Source => (parcel.source, parcel.target),
             End::Target => (parcel.target, parcel.source),
@@ -55,13 +56,14 @@ impl Manifest {
                 let boxes =
                     parcel.boxes.iter().map(|&(sent, received)| [sent, received][end as usize]);
                 let list = PatchList::packed(boxes, field_count);
+                let words = gpu.words_for(list.values());
                 let own = own_and_other(parcel).0;
                 manifest.items.push(Item {
                     tile: decomposition.tiles_of(decomposition.rank_of(own)).index_of(own),
-                    table: PatchTable::new(&fields.gpu, &list)?,
-                    values: manifest.len..manifest.len + list.values(),
+                    table: PatchTable::new(gpu, &list)?,
+                    values: manifest.len..manifest.len + words,
                 });
-                manifest.len += list.values().next_multiple_of(Buffer::<f64>::ALIGNMENT);
+                manifest.len += words.next_multiple_of(Buffer::<Word>::ALIGNMENT);
             }
             manifest.messages.push(Message { peer, values: start..manifest.len });
         }
@@ -69,7 +71,7 @@ impl Manifest {
     }
 
     /// Packs or unpacks every parcel, in order.
-    pub fn copy(&self, packer: &Packer, fields: &Fields, flat: &Buffer<f64>) {
+    pub fn copy(&self, packer: &Packer, fields: &Fields, flat: &Buffer<Word>) {
         for item in &self.items {
             let tile = &fields.tiles[item.tile];
             packer.launch(

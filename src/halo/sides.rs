@@ -7,7 +7,7 @@ use crate::problem::{Problem, Side};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3};
 
-/// `Side` of `sides.wgsl`.
+/// `StoredSide` of `sides.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 struct DeviceSide {

@@ -105,8 +105,8 @@ fn exchanged(
             .map(|(index, tile)| (index, tile, fields.mesh().clip(tile.stored, IVec3::ZERO)))
     };
     for (index, tile, points) in held() {
-        let mut values: Vec<_> = points.points().map(|point| value(index, point)).collect();
-        transfer.write(&fields, tile, Variable::Viscosity, points, &mut values).unwrap();
+        let values: Vec<_> = points.points().map(|point| value(index, point)).collect();
+        transfer.write(&fields, tile, Variable::Viscosity, points, &values).unwrap();
     }
     let options = HaloOptions { route: case.route, ..HaloOptions::default() };
     Exchange::new(&fields, |_, tile| &tile.viscosity, direction, options, &Comm::alone())

@@ -51,6 +51,35 @@ struct Orders {
     padding: [u32; 3],
 }
 
+/// `Bounds` of `tick.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Bounds {
+    max_dt: f64,
+    first_dt: f64,
+    min_dt: f64,
+    fixed_dt: f64,
+    overshot_end: f64,
+    end_slack: f64,
+}
+
+impl Bounds {
+    fn new(timing: &Timing, time_unit: f64) -> Self {
+        let or = |time: Option<f64>, unset| {
+            time.map_or(unset, |time| (time / time_unit).abs().min(NEVER))
+        };
+        let first_rise = if timing.legacy { timing.rise } else { 1.0 };
+        Self {
+            max_dt: or(timing.max_dt, NEVER),
+            first_dt: or(timing.initial_dt.map(|dt| first_rise * dt), NEVER),
+            min_dt: or(timing.min_dt, 0.0),
+            fixed_dt: or(timing.fixed_dt, 0.0),
+            overshot_end: or(timing.end.filter(|_| timing.legacy), NEVER),
+            end_slack: Timing::LEGACY_END_SLACK / time_unit,
+        }
+    }
+}
+
 /// The name of what set a step's length, as history.csv gives it.
 pub type Limit = &'static str;
 /// In the order of `tick.wgsl`.
@@ -112,6 +141,7 @@ pub struct Clock {
     comm: Comm,
     tick: Kernel,
     clock: Buffer<DeviceClock>,
+    bounds: Buffer<Bounds>,
     rates: Buffer<Rates>,
     journal: Buffer<DeviceClock>,
     rates_download: Download<Rates>,
@@ -126,28 +156,20 @@ pub struct Clock {
 impl Clock {
     pub fn new(fields: &Fields, timing: &Timing, comm: &Comm) -> Result<Self> {
         let (gpu, mesh, time_unit) = (&fields.gpu, fields.mesh(), fields.units.time());
-        let or_never = |time: Option<f64>| time.map_or(NEVER, |time| (time / time_unit).min(NEVER));
-        let first_rise = if timing.legacy { timing.rise } else { 1.0 };
         let shader = Shader::default()
-            .constant("NEVER", NEVER)
             .constant("SOUND_SAFETY", timing.sound_safety)
             .constant("TRANSPORT_SAFETY", timing.transport_safety)
             .constant("DIVERGENCE_SAFETY", timing.divergence_safety)
             .constant("LEAST_WIDTH", mesh.least_width() / fields.units.length)
             .constant("RISE", timing.rise)
-            .constant("MAX_DT", or_never(timing.max_dt))
-            .constant("FIRST_DT", or_never(timing.initial_dt.map(|dt| first_rise * dt)))
             .constant("FIRST_SHARE", timing.initial_dt.map_or(FIRST_STEP_SHARE, |_| 1.0))
-            .constant("MIN_DT", timing.min_dt.map_or(0.0, |dt| dt / time_unit))
             .constant("MIN_SHARE", timing.min_dt.map_or(LEAST_STEP_SHARE, |_| 0.0))
-            .constant("FIXED_DT", or_never(timing.fixed_dt))
-            .constant("OVERSHOT_END", or_never(timing.end.filter(|_| timing.legacy)))
-            .constant("END_SLACK", Timing::LEGACY_END_SLACK / time_unit)
             .files(wgsl!["hydro/clock", "hydro/tick"]);
         Ok(Self {
             comm: comm.clone(),
             tick: Kernel::new(gpu, &shader, "tick")?,
             clock: Buffer::new(gpu, 1)?,
+            bounds: Buffer::holding(gpu, &[Bounds::new(timing, time_unit)])?,
             rates: Buffer::new(gpu, 1)?,
             journal: Buffer::new(gpu, MOST_QUEUED_STEPS + 1)?,
             rates_download: Download::new(gpu, 1)?,
@@ -192,7 +214,12 @@ impl Clock {
         let [land_at, body_dt] = [land_at, body_dt].map(|time| (time / self.time_unit).min(NEVER));
         let orders = Orders { rates, land_at, body_dt, slot: slot as u32, padding: [0; 3] };
         self.tick.launch(
-            &[self.binding(), self.rates_binding(), self.journal.named("journal")],
+            &[
+                self.binding(),
+                self.rates_binding(),
+                self.journal.named("journal"),
+                self.bounds.named("bounds"),
+            ],
             &orders,
             UVec3::ONE,
         );

@@ -4,7 +4,7 @@
 use super::{Clock, sweeps_in_reverse};
 use crate::error::Result;
 use crate::fields::{Fields, PatchKernel, PatchList, PatchTable, Tile};
-use crate::gpu::{Binding, Buffer, Shader, wgsl};
+use crate::gpu::{Binding, Buffer, Shader, Word, wgsl};
 use crate::mesh::{IndexBox, Mesh};
 use glam::IVec3;
 
@@ -36,7 +36,7 @@ struct TileStrips {
     /// The points to replace, and those with all that they depend on.
     replaced: PatchTable,
     computed: PatchTable,
-    scratch: Buffer<f64>,
+    scratch: Buffer<Word>,
 }
 
 impl TileStrips {
@@ -52,15 +52,15 @@ impl TileStrips {
         Ok(Self {
             replaced: PatchTable::new(gpu, &replaced)?,
             computed: PatchTable::new(gpu, &computed)?,
-            scratch: Buffer::new(gpu, computed.values())?,
+            scratch: gpu.reals(computed.values())?,
         })
     }
 
     fn bindings(
         &self,
         tile: &Tile,
-        read: &Buffer<f64>,
-        written: &Buffer<f64>,
+        read: &Buffer<Word>,
+        written: &Buffer<Word>,
         clock: &Clock,
     ) -> [Binding; 5] {
         let scratch = self.scratch.named("scratch");

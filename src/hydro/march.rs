@@ -3,7 +3,7 @@
 use super::{Clock, sweeps_in_reverse};
 use crate::error::Result;
 use crate::fields::{ColumnKernel, ColumnShape, Fields, Part};
-use crate::gpu::{Buffer, Shader, wgsl};
+use crate::gpu::{Buffer, Shader, Word, wgsl};
 use crate::mesh::IndexBox;
 use glam::{IVec3, ivec3};
 
@@ -113,7 +113,8 @@ impl Composition {
             ColumnShape { lanes, rim_low: low, rim_high: high, swapped: self.along == Z };
         (shape.rim_low, shape.rim_high) = (shape.swap(low), shape.swap(high));
         // `lanes.wgsl` keeps two banks, each with a channel for each field.
-        let row_bytes = shape.lanes.x * (2 * fields.count() * size_of::<f64>()) as i32;
+        let row_bytes =
+            shape.lanes.x * (2 * fields.count() * fields.gpu.precision().bytes()) as i32;
         shape.lanes.z =
             shape.lanes.z.min(fields.gpu.adapter().info.workgroup_bytes as i32 / row_bytes);
         shape
@@ -163,9 +164,9 @@ pub struct March {
     /// In the order of the tables above.
     kernels: [Vec<ColumnKernel>; 2],
     /// For each tile, what the first of two kernels hands the second beside the state.
-    handed: Vec<Buffer<f64>>,
+    handed: Vec<Buffer<Word>>,
     /// Bound where a kernel has nothing handed to it, or hands nothing on.
-    unused: Buffer<f64>,
+    unused: Buffer<Word>,
 }
 
 impl March {
@@ -173,15 +174,14 @@ impl March {
         let gpu = &fields.gpu;
         let steps = if fields.mesh().dim == 2 { STEPS_2D } else { STEPS_3D };
         let handed_fields = handed_fields(fields.mesh().dim, conserve_energy);
-        let handed =
-            fields.tiles.iter().map(|tile| Buffer::new(gpu, handed_fields * tile.stored.count()));
+        let handed = fields.tiles.iter().map(|tile| gpu.reals(handed_fields * tile.stored.count()));
         let handed = handed.collect::<Result<_>>()?;
         let [in_order, in_reverse] = steps.map(|step| {
             step.iter()
                 .map(|kernel| kernel.compile(fields, shader, conserve_energy))
                 .collect::<Result<_>>()
         });
-        Ok(Self { kernels: [in_order?, in_reverse?], handed, unused: Buffer::new(gpu, 0)? })
+        Ok(Self { kernels: [in_order?, in_reverse?], handed, unused: gpu.reals(0)? })
     }
 
     pub fn kernels_per_step(&self) -> usize {

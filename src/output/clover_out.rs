@@ -46,9 +46,9 @@ impl CloverOut {
         if kept > 0 {
             return Ok(out);
         }
-        let scheme = problem.scheme.name();
+        let scheme = &problem.scheme;
         out.write(&format!(
-            "\nClover Version    1.300 (cloverleaf-rs {}, {scheme} scheme)\n       MPI Version\n   Task Count {:6}\n\n \
+            "\nClover Version    1.300 (cloverleaf-rs {}, {scheme})\n       MPI Version\n   Task Count {:6}\n\n \
              Cells {}\n Device {}\n\n",
             job.versions.cloverleaf_rs,
             job.ranks,

@@ -110,9 +110,7 @@ impl Folder {
     }
 
     pub fn replace_json(&self, name: &str, value: &impl serde::Serialize) -> Result<()> {
-        let text =
-            serde_json::to_string_pretty(value).or_failure(format_args!("cannot encode {name}"))?;
-        self.replace(name, (text + "\n").as_bytes())
+        replace_json(&self.join(name), value)
     }
 
     pub fn replace(&self, name: &str, contents: &[u8]) -> Result<()> {
@@ -137,6 +135,12 @@ impl Folder {
             Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
         }
     }
+}
+
+pub fn replace_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    let text = serde_json::to_string_pretty(value)
+        .or_failure(format_args!("cannot encode {}", path.display()))?;
+    replace(path, (text + "\n").as_bytes())
 }
 
 /// Writes a whole file, and the folders above it.

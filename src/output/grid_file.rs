@@ -139,14 +139,14 @@ impl<'a> GridFile<'a> {
     pub fn read_array(
         &self,
         array: &Array,
-        mut take: impl FnMut(Slab, &mut [f64]) -> Result<()>,
+        mut take: impl FnMut(Slab, &[f64]) -> Result<()>,
     ) -> Result<()> {
         let dataset: Dataset = self.agree(self.file.dataset(&array.name))?;
         self.each_slab(array, |slab, points| {
             let reader = dataset.as_reader().transfer(&self.transfer);
             let values =
                 self.agree(reader.read_slice::<f64, _, IxDyn>(self.select(array, points)))?;
-            slab.map_or(Ok(()), |slab| take(slab, &mut values.into_raw_vec_and_offset().0))
+            slab.map_or(Ok(()), |slab| take(slab, &values.into_raw_vec_and_offset().0))
         })
     }
 

@@ -18,7 +18,7 @@ pub use clover_out::closing_lines;
 pub use destination::{Destination, Origin, Start};
 pub use profile::Profile;
 pub use recorder::Recorder;
-pub use report::{Job, Outcome, RunReport, RunStatus, Timings};
+pub use report::{Check, Job, Outcome, RunReport, RunStatus, Timings};
 pub use stored_snapshot::{StoredField, StoredSnapshot};
 pub use stored_table::StoredTable;
 

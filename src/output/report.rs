@@ -5,7 +5,7 @@ use crate::diagnostics::{ProbeTotals, Summary};
 use crate::error::{Error, Result};
 use crate::fields::Fields;
 use crate::hydro::Moment;
-use crate::problem::{Expectation, Problem};
+use crate::problem::{Expectation, Precision, Problem};
 use serde::Serialize;
 use std::time::Duration;
 
@@ -124,6 +124,7 @@ pub struct RunReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     pub scheme: &'static str,
+    precision: Precision,
     #[serde(flatten)]
     pub outcome: Outcome,
     pub checks: Vec<Check>,
@@ -176,6 +177,7 @@ impl RunReport {
             status,
             error: None,
             scheme: problem.scheme.name(),
+            precision: problem.scheme.precision,
             checks: if status == RunStatus::Finished {
                 outcome.checks(problem)
             } else {

@@ -73,6 +73,7 @@ impl Timing {
 pub struct Scheme {
     pub compat: bool,
     pub conserve_energy: bool,
+    pub precision: Precision,
     /// The squared pressure gradient below which the viscosity fades, if the deck sets it.
     pub gradient_floor: Option<f64>,
     pub tolerates_negative_energy: bool,
@@ -84,8 +85,23 @@ impl Scheme {
     }
 }
 
+impl std::fmt::Display for Scheme {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let fix = if self.conserve_energy { " with the energy fix" } else { "" };
+        write!(formatter, "{} scheme{fix} in f{}", self.name(), 8 * self.precision.bytes())
+    }
+}
+
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize, schemars::JsonSchema,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    serde::Deserialize,
+    serde::Serialize,
+    schemars::JsonSchema,
+    clap::ValueEnum,
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Precision {

@@ -1,4 +1,4 @@
-//! The commands that need no device, and the program as a drop-in for CloverLeaf.
+//! The smaller commands, and the program as a drop-in for CloverLeaf.
 
 use crate::support::{Run, below, binary, repository};
 use std::process::Command;
@@ -88,4 +88,21 @@ fn under_cloverleafs_name_it_runs_clover_in() {
         ["Test problem   1", " This test is considered PASSED", clock, overhead]
     ));
     assert!(ends_with(&file, [" Calculation complete", " Clover is finishing", clock, overhead]));
+}
+
+#[test]
+fn bench_times_and_checks_each_deck() {
+    let bench =
+        Run::command_line(&["bench", "--deck=problem1", "--repeat=2", "--json=out/times.json"]);
+    let results = bench.clone().ranks(2).finish();
+    let timing =
+        &serde_json::from_str::<serde_json::Value>(&results.text("times.json")).unwrap()[0];
+    let value = |key: &str| timing[key].as_f64().unwrap();
+    below(
+        "cell-steps",
+        value("cell_steps_per_second") * value("median_seconds") - 20.0 * 75.0,
+        1e-9,
+    );
+    assert!(results.stdout.contains("PASSED") && timing["seconds"].as_array().unwrap().len() == 2);
+    bench.set("legacy.test_problem=2").attempt().assert_error(3, &["problem1: kinetic_energy"]);
 }

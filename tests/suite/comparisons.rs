@@ -10,11 +10,13 @@ fn compare([a, b]: [&Results; 2], name: &str, rtol: &str) -> Results {
 
 #[test]
 fn ranks_and_timings_are_no_difference_and_rounding_is_a_small_one() {
-    let run = channel_2d().set("probe=[{ position = [0.8, 0.5] }]");
+    let run = channel_2d()
+        .set("state.1.pressure='1 + x / 9 + y / 7'")
+        .set("probe=[{ position = [0.8, 0.5] }]");
     let first = run.finish();
     let same = compare([&first, &run.clone().ranks(2).finish()], "", "0").succeeded();
     assert!(same.stdout.contains("agree exactly"));
-    let nudged = run.clone().set("state.0.pressure='1 + 1e-13'").finish();
+    let nudged = run.clone().set("gas.gamma='1.4 + 1e-14'").finish();
     compare([&first, &nudged], "", "0")
         .assert_error(3, &["state_hash", "bodies.csv, force", "the field density"]);
     compare([&first, &nudged], "", "1e-10").succeeded();

@@ -18,4 +18,5 @@ mod physics;
 mod pictures;
 mod restart;
 mod same_bits;
+mod single_precision;
 mod support;

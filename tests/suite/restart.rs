@@ -14,7 +14,7 @@ fn then(earlier: Results, run: Run) -> Results {
 
 /// Each leg is the step at which it ends, its ranks and its `[parallel]` table.
 #[track_caller]
-fn assert_legs_agree(run: Run, legs: &[(u64, usize, &str)]) {
+pub fn assert_legs_agree(run: Run, legs: &[(u64, usize, &str)]) {
     let run = run.set("output.checkpoints_kept=1");
     let unbroken = run.clone().set(format!("time.steps={}", legs.last().unwrap().0)).finish();
     let mut legs = legs.iter().map(|(steps, ranks, parallel)| {

@@ -33,7 +33,7 @@ fn wall_predict(invocation: Invocation) {
     for (var index = 0; index < CORNERS; index++) {
         spread += corner_signs(index) * load_velocity(at(here + corner(index)));
     }
-    let half_growth = 0.5 * PER_FACE_CORNER * clock.dt * total(spread * PER_WIDTH);
+    let half_growth = 0.5 * PER_FACE_CORNER * step_length() * total(spread * PER_WIDTH);
     put(STRESS, here, predicted_stress(load_gas(at(here)), viscosity[at(here)], half_growth));
 }
 
@@ -47,7 +47,7 @@ fn wall_accelerate(invocation: Invocation) {
         force += corner_signs(index) * fetch(STRESS, cell);
         density_sum += load_gas(at(cell)).density;
     }
-    put_velocity(0, here, load_velocity(at(here)) + 2.0 * clock.dt * recip(density_sum) * force * PER_WIDTH);
+    put_velocity(0, here, load_velocity(at(here)) + 2.0 * step_length() * recip(density_sum) * force * PER_WIDTH);
 }
 
 @compute @workgroup_size(PATCH_LANES)
@@ -62,7 +62,7 @@ fn wall_correct(invocation: Invocation) {
         low += select(doubled_mean, Vector(), is_high);
         high += select(Vector(), doubled_mean, is_high);
     }
-    let scale = 0.5 * PER_FACE_CORNER * clock.dt * PER_WIDTH;
+    let scale = 0.5 * PER_FACE_CORNER * step_length() * PER_WIDTH;
     put_gas(here, corrected_gas(load_gas(at(here)), fetch(STRESS, here), total(scale * (high - low))));
     if SKEWED_FLUX { low.z += load_velocity(at(here + unit(0))).z - load_velocity(at(here + unit(1))).z; }
     put_vector(VOLUME_FLUXES, here, scale * low);

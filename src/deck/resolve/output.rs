@@ -46,7 +46,10 @@ pub fn output(scope: &Scope, deck: &Deck) -> Checked<Output> {
         clouds_every: unless_zero(output.bodies_every.or(output.summary_every)),
         probes_every: unless_zero(output.probes_every.or(Some(1))),
         fields: fields(scope, deck)?,
-        snapshot_precision: output.snapshot_precision.unwrap_or(Precision::F64),
+        snapshot_precision: output
+            .snapshot_precision
+            .or(deck.scheme.precision)
+            .unwrap_or(Precision::F64),
         compression: compression as u8,
         checkpoints: checkpoints(scope, output)?,
         clover_out: deck.legacy.as_ref().is_some_and(|legacy| legacy.report == Some(true)),

@@ -3,7 +3,7 @@
 use super::scope::{Checked, Entry, Scope, entry, given};
 use crate::deck::schema::{self, Deck};
 use crate::mesh::Mesh;
-use crate::problem::{Expectation, HaloOptions, Parallel, Scheme, Timing};
+use crate::problem::{Expectation, HaloOptions, Parallel, Precision, Scheme, Timing};
 use glam::{BVec3, DVec3};
 
 const MOST_STEPS_AN_EXCHANGE: u64 = 64;
@@ -91,6 +91,7 @@ pub fn scheme(root: &Scope, deck: &Deck) -> Checked<Scheme> {
             .is_some_and(|legacy| legacy.negative_energy == Some(true)),
         compat,
         conserve_energy,
+        precision: deck.scheme.precision.unwrap_or(Precision::F64),
         gradient_floor: root.entry("legacy.floor", floor).optional(Entry::positive)?,
     })
 }

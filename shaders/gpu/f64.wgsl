@@ -1,0 +1,38 @@
+// Double precision.
+enable wgpu_f64;
+
+alias real = f64;
+alias Bits = u64;
+alias Double = f64;
+// Adds whole numbers exactly below 2^53, and is far cheaper to make than a 64-bit integer.
+alias Whole = f64;
+
+const INFINITY_BITS = 0x7ff0000000000000lu;
+
+// 1/x to rounding, for x within f32's range, where the choice of units keeps it.
+// One Newton step of third order is far cheaper than the driver's division.
+fn recip(x: real) -> real {
+    let seed = real(1.0f / f32(x));
+    let miss = fma(-x, seed, real(1));
+    return fma(seed, fma(miss, miss, miss), seed);
+}
+
+fn narrow(x: Double) -> real {
+    return x;
+}
+
+fn widen(x: real) -> Double {
+    return x;
+}
+
+fn scaled(x: real, power_of_two: Double) -> Double {
+    return x * power_of_two;
+}
+
+fn plus(a: Double, b: Double) -> Double {
+    return a + b;
+}
+
+fn minus(a: Double, b: Double) -> Double {
+    return a - b;
+}

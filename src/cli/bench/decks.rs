@@ -1,0 +1,104 @@
+//! Times whole decks, and checks their answers.
+
+use super::{Arguments, table};
+use crate::cli::{job, say};
+use crate::comm::Comm;
+use crate::driver::{self, DeckTiming};
+use crate::error::{Error, Exit, Result};
+use crate::problem::Precision;
+use bytesize::ByteSize;
+use itertools::Itertools;
+use std::path::Path;
+
+/// A deck, and the final kinetic energy of the consistent scheme if that is the one to run.
+type Case<'a> = (&'a Path, Option<f64>);
+
+/// The answers are those of independent implementations.
+const ON_A_GPU: &[(&str, Option<f64>)] =
+    &[("bm16", None), ("bm16", Some(4.85373145291)), ("bm3d", Some(13.2110589454258))];
+const ON_A_CPU: &[(&str, Option<f64>)] = &[("bm_short", None)];
+
+pub fn run(arguments: &Arguments, comm: &Comm) -> Result<()> {
+    let mut timings = Vec::new();
+    for case in cases(arguments, comm)? {
+        let problem = job::load_problem(case.0, &settings(case, &arguments.settings), comm)?;
+        let adapter = arguments.device.choice().adapter_for(comm, problem.scheme.precision)?;
+        timings.push(driver::time_deck(&problem, comm, &adapter, arguments.repeat.into())?);
+    }
+    if comm.is_root() {
+        say(&describe(&timings));
+    }
+    arguments.save(&timings, comm)?;
+    let checks =
+        timings.iter().flat_map(|timing| timing.checks.iter().map(|check| (&timing.deck, check)));
+    let mut wrong =
+        checks.filter(|(_, check)| !check.passed).map(|(deck, check)| format!("{deck}: {check}"));
+    match wrong.join("; ") {
+        none if none.is_empty() => Ok(()),
+        some => Err(Error::new(Exit::CheckFailed, some).on_all_ranks()),
+    }
+}
+
+fn cases<'a>(arguments: &'a Arguments, comm: &Comm) -> Result<Vec<Case<'a>>> {
+    if !arguments.decks.is_empty() {
+        return Ok(arguments.decks.iter().map(|deck| (deck.as_path(), None)).collect());
+    }
+    let adapter = arguments.device.choice().adapter_for(comm, Precision::F32)?;
+    let standard = if comm.any(adapter.info.is_software) { ON_A_CPU } else { ON_A_GPU };
+    Ok(standard.iter().map(|&(deck, answer)| (Path::new(deck), answer)).collect())
+}
+
+fn settings((_, answer): Case, asked: &[String]) -> Vec<String> {
+    let Some(answer) = answer else { return asked.to_vec() };
+    let keeps_answer = asked.iter().all(|setting| setting.trim_start().starts_with("parallel"));
+    let expect =
+        keeps_answer.then(|| format!("expect={{ kinetic_energy = {answer}, rtol = 1e-8 }}"));
+    ["scheme.compat=false".to_owned()].into_iter().chain(expect).chain(asked.to_vec()).collect()
+}
+
+fn describe(timings: &[DeckTiming]) -> String {
+    let row = |timing: &DeckTiming| {
+        let answer = match timing.checks.iter().map(|check| check.passed).min() {
+            None => "unchecked",
+            Some(true) => "PASSED",
+            Some(false) => "WRONG",
+        };
+        [
+            timing.deck.clone(),
+            timing.scheme.replace(" scheme", ""),
+            format!("{:.3}", timing.median_seconds),
+            format!("{:.1}%", 100.0 * timing.spread),
+            format!("{:.3e}", timing.cell_steps_per_second),
+            format!("{:.1}%", 100.0 * timing.bandwidth_share),
+            ByteSize(timing.job.device_bytes).to_string(),
+            answer.to_owned(),
+        ]
+    };
+    let DeckTiming { job, copy_bytes_per_second, seconds, .. } = &timings[0];
+    let versions = &job.versions;
+    format!(
+        "cloverleaf-rs {}, {}, HDF5 {}\n{} rank(s) on {}, driver {}\n\
+         Copy bandwidth {:.0} GB/s. The median of {} run(s):\n\n{}",
+        versions.cloverleaf_rs,
+        versions.mpi,
+        versions.hdf5,
+        job.ranks,
+        job.devices.iter().unique().join(", "),
+        versions.driver,
+        1e-9 * copy_bytes_per_second,
+        seconds.len(),
+        table(
+            [
+                "deck",
+                "scheme",
+                "seconds",
+                "spread",
+                "cell-steps/s",
+                "of bandwidth",
+                "memory",
+                "answer"
+            ],
+            timings.iter().map(row),
+        ),
+    )
+}

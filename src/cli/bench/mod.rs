@@ -1,0 +1,76 @@
+//! `cloverleaf-rs bench`.
+
+mod decks;
+mod halo;
+
+use super::{arguments::DeviceArgument, job};
+use crate::comm::Comm;
+use crate::error::{Error, Exit, Result};
+use crate::output::folder;
+use itertools::Itertools;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Time every way of exchanging halos, and not the decks as they are
+    #[arg(value_parser = ["halo"])]
+    what: Option<String>,
+    /// A deck to time [default: the standard ones, or for halos `vortices`]
+    #[arg(long = "deck", value_name = "DECK")]
+    decks: Vec<PathBuf>,
+    /// Change one key of each deck, such as mesh.cells=[64,64]
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+    /// For halos: the values of parallel.exchange_every to try
+    #[arg(
+        long,
+        value_name = "R,...",
+        value_delimiter = ',',
+        default_value = "1,2,4",
+        requires = "what"
+    )]
+    exchange_every: Vec<u64>,
+    /// For halos: the steps in each timing
+    #[arg(long, value_name = "N", default_value = "12", value_parser = clap::value_parser!(u8).range(1..), requires = "what")]
+    steps: u8,
+    /// Timings of each, of which the median counts
+    #[arg(long, value_name = "N", default_value = "3", value_parser = clap::value_parser!(u16).range(1..))]
+    repeat: u16,
+    /// Also write the timings to this new file
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    #[command(flatten)]
+    device: DeviceArgument,
+}
+
+pub fn run(arguments: &Arguments) -> Exit {
+    let times_halos = arguments.what.is_some();
+    job::on_all(times_halos, |comm| {
+        let taken = arguments.json.as_ref().filter(|path| path.exists());
+        comm.agree(taken.map_or(Ok(()), |path| {
+            Err(Error::input(format!("{} exists; choose another --json", path.display())))
+        }))?;
+        let timed =
+            if times_halos { halo::run(arguments, comm) } else { decks::run(arguments, comm) };
+        timed.map(|()| Exit::Finished)
+    })
+}
+
+impl Arguments {
+    fn save(&self, timings: &impl serde::Serialize, comm: &Comm) -> Result<()> {
+        comm.on_root(|| self.json.iter().try_for_each(|path| folder::replace_json(path, timings)))
+    }
+}
+
+/// Rows of cells, in columns aligned on the right.
+fn table<const COLUMNS: usize>(
+    titles: [&str; COLUMNS],
+    rows: impl Iterator<Item = [String; COLUMNS]>,
+) -> String {
+    let rows = std::iter::once(titles.map(str::to_owned)).chain(rows).collect_vec();
+    let widths: [_; COLUMNS] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    rows.iter()
+        .map(|row| row.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}")).join("  "))
+        .join("\n")
+}
