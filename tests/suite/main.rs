@@ -12,6 +12,7 @@ mod faults;
 mod files;
 mod halo;
 mod library;
+mod manual;
 mod oracle;
 mod outputs;
 mod physics;
