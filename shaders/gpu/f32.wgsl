@@ -5,6 +5,7 @@ alias Bits = u32;
 alias Double = u64;
 alias Whole = i64;
 
+const IS_DOUBLE = false;
 const INFINITY_BITS = 0x7f800000u;
 const LEAST_NORMAL_BITS = 0x00800000u;
 const SIGN_BIT = 0x80000000u;

@@ -7,6 +7,7 @@ alias Double = f64;
 // Adds whole numbers exactly below 2^53, and is far cheaper to make than a 64-bit integer.
 alias Whole = f64;
 
+const IS_DOUBLE = true;
 const INFINITY_BITS = 0x7ff0000000000000lu;
 
 // 1/x to rounding, for x within f32's range, where the choice of units keeps it.

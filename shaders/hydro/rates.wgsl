@@ -68,7 +68,7 @@ fn march_column(column: Column) -> vec4<u64> {
         var differences = Vector(pressure_difference(index, 1), pressure(gas_ahead) - pressure_behind, 0);
         if DIM == 3 { differences.z = pressure_difference(index, stride.z); }
         let gradient = velocity_gradient(low, high);
-        let specific_q = specific_viscosity(gradient, 0.5 * per_width() * differences);
+        let specific_q = specific_viscosity(gradient, pressure_slope(differences, pressure(gas)));
         viscosity[index] = gas.density * specific_q;
 
         let cell = swap_point(vec3(column.start.x, y, column.start.z));

@@ -4,6 +4,9 @@
 // Constants: GRADIENT_FLOOR, below which the squared pressure gradient gives no direction, and
 // COMPRESSION_WEIGHTS, which are all 1 except in CloverLeaf's 2D test for compression.
 
+// A few last bits of an f32.
+const SINGLE_NOISE = 1e-6;
+
 // The velocity's derivative along each axis.
 struct Gradient {
     along_x: Vector,
@@ -13,6 +16,14 @@ struct Gradient {
 
 fn stretch(gradient: Gradient) -> Vector {
     return Vector(gradient.along_x.x, gradient.along_y.y, gradient.along_z.z);
+}
+
+// From the differences between a cell's neighbours. In f32 their rounding alone would pass the
+// floor, and give a uniform pressure a direction.
+fn pressure_slope(differences: Vector, p: real) -> Vector {
+    let slope = 0.5 * per_width() * differences;
+    if IS_DOUBLE { return slope; }
+    return select(Vector(), slope, abs(differences) > Vector(SINGLE_NOISE * p));
 }
 
 // The viscous pressure per unit density. Vectors are in local axes.
