@@ -59,6 +59,10 @@ fn find_column(group: vec3<u32>, lane: vec3<u32>) -> Column {
     return Column(start, min(start.y + tile.rows, end.y), stores, kept.x + kept.z * local_strides().z);
 }
 
+fn is_stored(column: Column, y: i32) -> bool {
+    return column.stores && y >= column.start.y && y < column.end;
+}
+
 // Points of the rim may lie beyond the tile. They read the nearest one, and feed nothing stored.
 fn in_column(column: Column, y: i32) -> i32 {
     let kept = clamp(y - swap_point(tile.origin).y, 0, swap_point(tile.extent).y - 1);

@@ -22,8 +22,8 @@ fn total(v: Vector) -> real {
 }
 
 fn largest(v: Vector) -> real {
-    if DIM == 2 { return max(v.x, v.y); }
-    return max(max(v.x, v.y), v.z);
+    if DIM == 2 { return greater(v.x, v.y); }
+    return greater(greater(v.x, v.y), v.z);
 }
 
 // `index` modulo `period`. Not every driver gets the remainder of a negative number right.

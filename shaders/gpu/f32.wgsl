@@ -17,6 +17,10 @@ const DOUBLE_ONE = 0x3ff0000000000000lu;
 const IMPLICIT_BIT = 0x0010000000000000lu;
 const SPARE_BITS = 10;
 
+fn leading_bits(x: real) -> i32 {
+    return bitcast<i32>(x);
+}
+
 // Division need not round to nearest, and a bias would drain the gas's mass step by step.
 fn recip(x: real) -> real {
     let seed = 1.0 / x;

@@ -10,6 +10,10 @@ alias Whole = f64;
 const IS_DOUBLE = true;
 const INFINITY_BITS = 0x7ff0000000000000lu;
 
+fn leading_bits(x: real) -> i32 {
+    return i32(bitcast<u64>(x) >> 32);
+}
+
 // 1/x to rounding, for x within f32's range, where the choice of units keeps it.
 // One Newton step of third order is far cheaper than the driver's division.
 fn recip(x: real) -> real {

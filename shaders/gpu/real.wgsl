@@ -14,6 +14,15 @@ fn widen_vector(v: Vector) -> vec3<Double> {
     return vec3(widen(v.x), widen(v.y), widen(v.z));
 }
 
+// As `max`, without its costly care for a NaN.
+fn greater(a: real, b: real) -> real {
+    return select(a, b, b > a);
+}
+
+fn have_one_sign(a: real, b: real) -> bool {
+    return (leading_bits(a) ^ leading_bits(b)) >= 0;
+}
+
 // Comparisons may be compiled as if there were no NaN, so these two look at the bits.
 fn is_finite(x: real) -> bool {
     return (bitcast<Bits>(x) & INFINITY_BITS) != INFINITY_BITS;

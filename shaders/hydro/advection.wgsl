@@ -12,7 +12,7 @@ fn upwind(upstream: real, donor: real, downstream: real, courant: real, swept: r
         + fma(courant, real(-1.0 / 6.0), real(2.0 / 6.0)) * ahead;
     let least = select(ahead, behind, abs(behind) < abs(ahead));
     let slope = select(blend, least, abs(least) < abs(blend));
-    return select(donor, fma(1.0 - swept, slope, donor), behind * ahead > 0);
+    return select(donor, fma(1.0 - swept, slope, donor), have_one_sign(behind, ahead));
 }
 
 // Of four values in a row, those upstream of the middle, at its donor, and downstream.

@@ -14,6 +14,6 @@ fn corrected_gas(gas: Gas, stress: real, growth: real) -> Gas {
     let inverse = recip(gas.density * volume);
     var energy = gas.energy - stress * growth * volume * inverse;
     // Cold gas beside a body can expand against a viscosity far above its pressure.
-    if ENERGY_FLOOR > 0 { energy = max(energy, ENERGY_FLOOR * gas.energy); }
+    if ENERGY_FLOOR > 0 { energy = greater(energy, ENERGY_FLOOR * gas.energy); }
     return Gas(gas.density * gas.density * inverse, energy);
 }

@@ -5,19 +5,19 @@
 // a bound of zero biases the density behind shocks.
 const MOST_COOLING = 0.01;
 
-var<private> unheated: Cell;
+var<private> energy_behind: real;
 var<private> heat_sum_behind: real;
 
-// Takes layer y and returns layer y - 1.
-fn return_lost_energy(newest: Cell) -> Cell {
+// Takes layer y and returns the energy of layer y - 1.
+fn energy_with_heat(newest: Cell) -> real {
     let doubled_heat = newest.loss * newest.per_node_mass;
     share(0, doubled_heat);
     publish();
 
     let heat_sum = sum_round(0, doubled_heat, 1);
-    var cell = unheated;
-    cell.gas.energy += max(0.5 * PER_CORNER * (heat_sum + heat_sum_behind), -MOST_COOLING * cell.gas.energy);
-    unheated = newest;
+    let heat = 0.5 * PER_CORNER * (heat_sum + heat_sum_behind);
+    let energy = energy_behind + greater(heat, -MOST_COOLING * energy_behind);
+    energy_behind = newest.gas.energy;
     heat_sum_behind = heat_sum;
-    return cell;
+    return energy;
 }

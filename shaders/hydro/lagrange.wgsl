@@ -2,26 +2,18 @@
 //
 // Constants: SKEWED_FLUX, for the corner that CloverLeaf counts twice in its 3D flux along z.
 
-// A cell at the start of the step, and the nodes of its high y face.
+// A cell and its low node at the start of the step.
 struct Start {
     gas: Gas,
+    velocity: Vector,
     q: real,
-    velocity_ahead: Vector,
-    // That face's part in the divergence of this cell and of the next, times its corners.
-    closing: real,
-    opening: real,
+    divergence: real,
+    // What that corner adds to the velocities on the cell's low y face.
     skew: real,
 }
 
-fn start_of(gas: Gas, q: real, ahead: Face) -> Start {
-    var spread = ahead.along_x.x * per_width().x;
-    if DIM == 3 { spread += ahead.along_z.z * per_width().z; }
-    let through = ahead.sum.y * per_width().y;
-    return Start(gas, q, ahead.first_node, spread + through, spread - through, ahead.skew);
-}
-
 struct LagrangeCarry {
-    start: Start,
+    gas: Gas,
     stress: real,
     push: Vector,
     density_sum: real,
@@ -44,8 +36,7 @@ fn stress_push(stress: real) -> Vector {
 // Takes layer y and returns layer y - 1.
 fn lagrange(start: Start, dt: real) -> Cell {
     let behind = lagrange_behind;
-    let half_growth = 0.5 * PER_FACE_CORNER * dt * (behind.start.opening + start.closing);
-    let stress = predicted_stress(start.gas, start.q, half_growth);
+    let stress = predicted_stress(start.gas, start.q, 0.5 * dt * start.divergence);
     share(0, stress);
     share(1, start.gas.density);
     publish();
@@ -54,9 +45,8 @@ fn lagrange(start: Start, dt: real) -> Cell {
     let force = Vector(push.x + behind.push.x, push.y - behind.push.y, push.z + behind.push.z);
     let density_sum = sum_round(1, start.gas.density, -1);
     let courant = dt * per_width();
-    let old_velocity = behind.start.velocity_ahead;
-    let velocity = old_velocity - 2.0 * courant * force * recip(density_sum + behind.density_sum);
-    let doubled_mean = old_velocity + velocity;
+    let velocity = start.velocity - 2.0 * courant * force * recip(density_sum + behind.density_sum);
+    let doubled_mean = start.velocity + velocity;
     share_vector(0, doubled_mean);
     publish();
 
@@ -75,11 +65,11 @@ fn lagrange(start: Start, dt: real) -> Cell {
     cell.velocity = behind.velocity;
     cell.flux = scale * low;
     cell.growth = scale * (high - low);
-    cell.gas = corrected_gas(behind.start.gas, behind.stress, total(cell.growth));
+    cell.gas = corrected_gas(behind.gas, behind.stress, total(cell.growth));
     if SKEWED_FLUX {
         cell.flux.y += scale.y * behind.skew;
-        cell.growth.y += scale.y * (behind.start.skew - behind.skew);
+        cell.growth.y += scale.y * (start.skew - behind.skew);
     }
-    lagrange_behind = LagrangeCarry(start, stress, push, density_sum, velocity, low_sums, high_sums, behind.start.skew);
+    lagrange_behind = LagrangeCarry(start.gas, stress, push, density_sum, velocity, low_sums, high_sums, start.skew);
     return cell;
 }

@@ -2,13 +2,15 @@
 // composed in registers. Only the state, and what the second half needs, goes through memory.
 //
 // Constants: the switches in `stages`; RIM_HIGH, whose y is how far the stages lag; STARTS_STEP and
-// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; and CONSERVE_ENERGY.
+// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; RETURNS_ENERGY, in the kernel
+// that ends a step that CONSERVES_ENERGY; and LOADS_AHEAD.
 
 @group(0) @binding(2) var<storage, read> viscosity: array<real>;
-@group(0) @binding(3) var<storage, read> clock: Clock;
+@group(0) @binding(3) var<storage, read> divergence: array<real>;
+@group(0) @binding(4) var<storage, read> clock: Clock;
 // From the first half to the second: the fluxes on the two HANDED_AXES, and the loss so far.
-@group(0) @binding(4) var<storage, read> handed_in: array<real>;
-@group(0) @binding(5) var<storage, read_write> handed_on: array<real>;
+@group(0) @binding(5) var<storage, read> handed_in: array<real>;
+@group(0) @binding(6) var<storage, read_write> handed_on: array<real>;
 const HANDED_LOSS = 2;
 
 // A kernel that starts the step reads `start`, and the other `cell`.
@@ -23,8 +25,6 @@ fn stages(layer: Layer, dt: real) -> Cell {
     if SWEEPS_ACROSS_FIRST { cell = sweep_across(cell); }
     if SWEEPS_ALONG { cell = sweep_along(cell); }
     if SWEEPS_ACROSS_LAST { cell = sweep_across(cell); }
-    if ENDS_STEP && CONSERVE_ENERGY { cell = return_lost_energy(cell); }
-    finish_layer();
     return cell;
 }
 
@@ -40,27 +40,38 @@ fn load_handed_cell(index: i32) -> Cell {
     let flux = load_fluxes(index, vec3(0));
     let growth = load_fluxes(index, strides()) - flux;
     var cell = Cell(load_gas(index), swap(load_velocity(index)), swap(flux), swap(growth), 0, 0);
-    if CONSERVE_ENERGY { cell.loss = handed_in[in_field(HANDED_LOSS, index)]; }
+    if CONSERVES_ENERGY { cell.loss = handed_in[in_field(HANDED_LOSS, index)]; }
     return cell;
 }
 
-fn load_layer(index: i32) -> Layer {
+fn load_start(index: i32) -> Start {
+    var start = Start(load_gas(index), swap(load_velocity(index)), viscosity[index], divergence[index], 0);
+    if SKEWED_FLUX { start.skew = load_velocity(index + 1).z - load_velocity(index + strides().y).z; }
+    return start;
+}
+
+fn load_layer(column: Column, y: i32) -> Layer {
     var layer: Layer;
-    if STARTS_STEP {
-        layer.start = start_of(load_gas(index), viscosity[index], load_face(index + local_strides().y));
-    } else {
-        layer.cell = load_handed_cell(index);
-    }
+    if STARTS_STEP { layer.start = load_start(in_column(column, y)); }
+    if !STARTS_STEP { layer.cell = load_handed_cell(in_column(column, y)); }
     return layer;
 }
 
-fn store_cell(index: i32, cell: Cell) {
-    store_gas(index, cell.gas);
+fn store_cell(column: Column, y: i32, cell: Cell) {
+    if !is_stored(column, y) { return; }
+    let index = in_column(column, y);
+    new_state[in_field(DENSITY, index)] = cell.gas.density;
     store_velocity(index, swap(cell.velocity));
+    if !RETURNS_ENERGY { new_state[in_field(ENERGY, index)] = cell.gas.energy; }
     if ENDS_STEP { return; }
     handed_on[in_field(0, index)] = swap(cell.flux)[HANDED_AXES.x];
     handed_on[in_field(1, index)] = swap(cell.flux)[HANDED_AXES.y];
-    if CONSERVE_ENERGY { handed_on[in_field(HANDED_LOSS, index)] = cell.loss; }
+    if CONSERVES_ENERGY { handed_on[in_field(HANDED_LOSS, index)] = cell.loss; }
+}
+
+// The energy alone waits a layer for its heat. The rest of the cell would take too many registers.
+fn store_energy(column: Column, y: i32, energy: real) {
+    if is_stored(column, y) { new_state[in_field(ENERGY, in_column(column, y))] = energy; }
 }
 
 @compute @workgroup_size(LANES.x, LANES.z)
@@ -75,14 +86,15 @@ fn march(
     join_lanes(lane_index);
 
     let first = column.start.y - RIM_LOW.y;
-    if STARTS_STEP { lagrange_behind.start = load_layer(in_column(column, first - 1)).start; }
-    // Loading a layer ahead hides the wait for memory behind the arithmetic.
-    var next = load_layer(in_column(column, first));
+    var next = load_layer(column, first);
     for (var y = first; y < column.end + RIM_HIGH.y; y++) {
-        let layer = next;
-        next = load_layer(in_column(column, y + 1));
+        var layer = next;
+        // Loading a layer ahead hides the wait for memory behind the arithmetic, but takes registers.
+        if LOADS_AHEAD { next = load_layer(column, y + 1); } else { layer = load_layer(column, y); }
         let cell = stages(layer, dt);
         let finished = y - RIM_HIGH.y;
-        if column.stores && finished >= column.start.y { store_cell(in_column(column, finished), cell); }
+        store_cell(column, finished + i32(RETURNS_ENERGY), cell);
+        if RETURNS_ENERGY { store_energy(column, finished, energy_with_heat(cell)); }
+        finish_layer();
     }
 }

@@ -1,4 +1,5 @@
-// Stores the viscosity of each cell of a box, and finds the rates that limit the time step.
+// Stores the viscosity and the divergence of each cell of a box, and finds the rates that limit the
+// time step.
 //
 // Constants: TOLERATES_COLD, to go on through a negative energy as CloverLeaf does. With LOCATES,
 // the kernel looks for the cell with the greatest LOCATED_RATE instead of a bad one, and notes it in
@@ -6,14 +7,15 @@
 
 @group(0) @binding(0) var<storage, read> state: array<real>;
 @group(0) @binding(1) var<storage, read_write> viscosity: array<real>;
-@group(0) @binding(2) var<storage, read> clock: Clock;
+@group(0) @binding(2) var<storage, read_write> divergence: array<real>;
+@group(0) @binding(3) var<storage, read> clock: Clock;
 
 // The squared signal speed, the transport and divergence rates, and the clock's `bad_cell`.
 // The bits of Doubles that are not negative have the same order as their values.
 struct Rates {
     maxima: array<atomic<u64>, 4>,
 }
-@group(0) @binding(3) var<storage, read_write> rates: Rates;
+@group(0) @binding(4) var<storage, read_write> rates: Rates;
 
 const WORKGROUP = LANES.x * LANES.z;
 var<workgroup> found: array<vec4<u64>, WORKGROUP>;
@@ -34,11 +36,11 @@ fn pressure_difference(index: i32, stride: i32) -> real {
 fn cell_rates(gas: Gas, specific_q: real, gradient: Gradient, velocity_sum: Vector) -> Vector {
     // The faster of two opposite faces moves at their mean plus half their difference.
     let transport = PER_CORNER * per_width() * abs(velocity_sum) + 0.5 * abs(stretch(gradient));
-    let divergence = total(stretch(gradient));
+    let expansion = total(stretch(gradient));
     return Vector(
         sound_speed_squared(gas) + 2.0 * specific_q,
         largest(transport),
-        select(-divergence, abs(divergence), DIM == 3),
+        select(-expansion, abs(expansion), DIM == 3),
     );
 }
 
@@ -70,6 +72,7 @@ fn march_column(column: Column) -> vec4<u64> {
         let gradient = velocity_gradient(low, high);
         let specific_q = specific_viscosity(gradient, pressure_slope(differences, pressure(gas)));
         viscosity[index] = gas.density * specific_q;
+        divergence[index] = total(stretch(gradient));
 
         let cell = swap_point(vec3(column.start.x, y, column.start.z));
         if all(vec3<u32>(cell) < vec3<u32>(CELLS)) {

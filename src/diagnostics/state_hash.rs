@@ -17,12 +17,7 @@ impl StateHasher {
         let (gpu, dim) = (&fields.gpu, fields.mesh().dim);
         let shader = fields.shader().files(wgsl!["diagnostics/state_hash"]);
         Ok(Self {
-            kernel: ColumnKernel::new(
-                gpu,
-                shader,
-                "hash_state",
-                ColumnShape::independent(dim, 64),
-            )?,
+            kernel: ColumnKernel::new(gpu, shader, "hash_state", ColumnShape::independent(dim))?,
             field_units: Buffer::holding(gpu, &fields.units.of_fields(dim))?,
             hash: Buffer::new(gpu, 1)?,
             download: Download::new(gpu, 1)?,

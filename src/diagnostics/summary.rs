@@ -62,7 +62,7 @@ impl Summarizer {
                 gpu,
                 shader,
                 "summarize",
-                ColumnShape::independent(problem.mesh.dim, 64),
+                ColumnShape::independent(problem.mesh.dim),
             )?,
             sums: Buffer::new(gpu, MOST_QUEUED_STEPS * TOTALS)?,
             download: Download::new(gpu, MOST_QUEUED_STEPS * TOTALS)?,

@@ -7,7 +7,10 @@ use crate::mesh::IndexBox;
 use glam::{IVec3, Vec3Swizzles};
 
 /// Long columns spread the cost of their first layers, which are computed but not stored.
-const ROWS: std::ops::RangeInclusive<i32> = 8..=64;
+const MOST_ROWS: usize = 256;
+/// With more than these, too much of a box would count as its rim.
+const MOST_ROWS_OF_A_PART: usize = 64;
+const FEWEST_ROWS: usize = 8;
 /// Columns are shortened until a launch has about this many lanes, which keep a device busy.
 const LANES_TO_FILL_A_GPU: usize = 1 << 17;
 const LANES_TO_FILL_A_CPU: usize = 1 << 9;
@@ -25,9 +28,9 @@ pub struct ColumnShape {
 
 impl ColumnShape {
     /// For a kernel whose lanes need nothing from each other.
-    pub fn independent(dim: usize, lanes: i32) -> Self {
-        let lanes = if dim == 2 { IVec3::new(lanes, 1, 1) } else { IVec3::new(32, 1, lanes / 32) };
-        Self { lanes, rim_low: IVec3::ZERO, rim_high: IVec3::ZERO, swapped: dim == 3 }
+    pub fn independent(dim: usize) -> Self {
+        let lanes = IVec3::new(32, 1, if dim == 2 { 1 } else { 2 });
+        Self { lanes, rim_low: IVec3::ZERO, rim_high: IVec3::ZERO, swapped: false }
     }
 
     /// Takes mesh axes to local ones, and back.
@@ -82,13 +85,13 @@ impl ColumnKernel {
         let layers = divide_up(self.shape.swap(points.size()), self.shape.useful_lanes());
         let lane_rows =
             layers.as_usizevec3().element_product() * self.shape.lanes.element_product() as usize;
-        let longest = ((lane_rows / self.lanes_to_fill) as i32).clamp(*ROWS.start(), *ROWS.end());
-        let groups = divide_up(layers, IVec3::new(1, longest, 1));
-        let (core, does_core) = match part {
-            Part::Whole => (IndexBox::EMPTY, 0),
-            Part::Rim(core) => (core, 0),
-            Part::Core(core) => (core, 1),
+        let (core, does_core, most_rows) = match part {
+            Part::Whole => (IndexBox::EMPTY, 0, MOST_ROWS),
+            Part::Rim(core) => (core, 0, MOST_ROWS_OF_A_PART),
+            Part::Core(core) => (core, 1, MOST_ROWS_OF_A_PART),
         };
+        let longest = (lane_rows / self.lanes_to_fill).clamp(FEWEST_ROWS, most_rows) as i32;
+        let groups = divide_up(layers, IVec3::new(1, longest, 1));
         let mut launch: Launch = tile.launch(argument);
         (launch.first, launch.end) = (points.min, points.max);
         launch.rows = divide_up(layers, groups.max(IVec3::ONE)).y;

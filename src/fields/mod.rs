@@ -83,6 +83,7 @@ impl Fields {
             self.spare(tile).named("state"),
             self.state(tile).named("new_state"),
             tile.viscosity.named("viscosity"),
+            tile.divergence.named("divergence"),
         ]
     }
 

@@ -14,6 +14,8 @@ pub struct Tile {
     /// Its cells and their ghosts: what each field of its buffers holds.
     pub stored: IndexBox,
     pub viscosity: Buffer<Word>,
+    /// Of the velocity. Finding it again would cost a step's kernel many loads and registers.
+    pub divergence: Buffer<Word>,
     /// The share of each cell that bodies fill, if there are any.
     pub solid_fraction: Option<Buffer<Word>>,
     pub(super) copies: [Buffer<Word>; 2],
@@ -45,12 +47,12 @@ impl Tile {
         let stored = cells.grow(halo);
         let copy = || gpu.reals(state_fields(mesh) * stored.count());
         let copies = [copy()?, copy()?];
-        let viscosity = gpu.reals(stored.count())?;
         Ok(Self {
             cells,
             owned: mesh.points_of(cells),
             stored,
-            viscosity,
+            viscosity: gpu.reals(stored.count())?,
+            divergence: gpu.reals(stored.count())?,
             solid_fraction: None,
             copies,
         })

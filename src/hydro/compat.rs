@@ -62,12 +62,13 @@ impl TileStrips {
         read: &Buffer<Word>,
         written: &Buffer<Word>,
         clock: &Clock,
-    ) -> [Binding; 5] {
+    ) -> [Binding; 6] {
         let scratch = self.scratch.named("scratch");
         [
             read.named("state"),
             written.named("new_state"),
             tile.viscosity.named("viscosity"),
+            tile.divergence.named("divergence"),
             scratch,
             clock.binding(),
         ]

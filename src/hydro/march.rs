@@ -147,10 +147,11 @@ impl Composition {
             .constant("LATER_ACROSS", still_to_come(across))
             .constant("LATER_ALONG", still_to_come(along))
             .constant("HANDED_AXES", ivec3(handed(0), handed(1), 0))
-            .constant("CONSERVE_ENERGY", conserve_energy)
+            .constant("CONSERVES_ENERGY", conserve_energy)
+            .constant("RETURNS_ENERGY", conserve_energy && self.later.is_empty())
+            .constant("LOADS_AHEAD", true)
             .files(wgsl![
                 "hydro/lanes",
-                "hydro/face",
                 "hydro/lagrange",
                 "hydro/sweeps",
                 "hydro/energy_fix",

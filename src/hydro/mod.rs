@@ -25,10 +25,11 @@ pub fn reach(problem: &Problem) -> IVec3 {
     problem.mesh.axes() * if problem.scheme.compat { compat::REACH } else { 5 }
 }
 
-/// How many values a tile keeps at each point: two states, the viscosity, and what kernels hand on.
+/// How many values a tile keeps at each point: two states, the viscosity, the divergence, and what
+/// kernels hand on.
 pub fn fields_kept(problem: &Problem) -> usize {
     let handed = march::handed_fields(problem.mesh.dim, problem.scheme.conserve_energy);
-    2 * state_fields(&problem.mesh) + 1 + handed
+    2 * state_fields(&problem.mesh) + 2 + handed
 }
 
 /// The most values that a step needs in one buffer, for a tile that stores `points`.

@@ -93,10 +93,16 @@ fn compile(fields: &Fields, shader: &Shader, located_rate: Option<usize>) -> Res
         .clone()
         .constant("LOCATES", located_rate.is_some())
         .constant("LOCATED_RATE", located_rate.unwrap_or(0));
-    let shape = ColumnShape::independent(fields.mesh().dim, 128);
+    let shape = ColumnShape::independent(fields.mesh().dim);
     ColumnKernel::new(&fields.gpu, shader, "viscosity_and_rates", shape)
 }
 
-fn bindings(fields: &Fields, tile: &Tile, clock: &Clock, rates: Binding) -> [Binding; 4] {
-    [fields.state(tile).named("state"), tile.viscosity.named("viscosity"), clock.binding(), rates]
+fn bindings(fields: &Fields, tile: &Tile, clock: &Clock, rates: Binding) -> [Binding; 5] {
+    [
+        fields.state(tile).named("state"),
+        tile.viscosity.named("viscosity"),
+        tile.divergence.named("divergence"),
+        clock.binding(),
+        rates,
+    ]
 }

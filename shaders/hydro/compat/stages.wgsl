@@ -5,7 +5,8 @@
 // Constants: SKEWED_FLUX, as for the marching kernels.
 
 @group(0) @binding(4) var<storage, read> viscosity: array<real>;
-@group(0) @binding(5) var<storage, read> clock: Clock;
+@group(0) @binding(5) var<storage, read> divergence: array<real>;
+@group(0) @binding(6) var<storage, read> clock: Clock;
 
 var<private> here: vec3<i32>;
 
@@ -29,11 +30,7 @@ fn corner_signs(index: i32) -> Vector {
 @compute @workgroup_size(PATCH_LANES)
 fn wall_predict(invocation: Invocation) {
     if !has_work(invocation) { return; }
-    var spread = Vector();
-    for (var index = 0; index < CORNERS; index++) {
-        spread += corner_signs(index) * load_velocity(at(here + corner(index)));
-    }
-    let half_growth = 0.5 * PER_FACE_CORNER * step_length() * total(spread * PER_WIDTH);
+    let half_growth = 0.5 * step_length() * divergence[at(here)];
     put(STRESS, here, predicted_stress(load_gas(at(here)), viscosity[at(here)], half_growth));
 }
 
