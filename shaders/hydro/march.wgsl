@@ -2,8 +2,7 @@
 // composed in registers. Only the state, and what the second half needs, goes through memory.
 //
 // Constants: the switches in `stages`; RIM_HIGH, whose y is how far the stages lag; STARTS_STEP and
-// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; RETURNS_ENERGY, in the kernel
-// that ends a step that CONSERVES_ENERGY; and LOADS_AHEAD.
+// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; and CONSERVES_ENERGY.
 
 @group(0) @binding(2) var<storage, read> viscosity: array<real>;
 @group(0) @binding(3) var<storage, read> divergence: array<real>;
@@ -12,15 +11,18 @@
 @group(0) @binding(5) var<storage, read> handed_in: array<real>;
 @group(0) @binding(6) var<storage, read_write> handed_on: array<real>;
 const HANDED_LOSS = 2;
+const RETURNS_ENERGY = CONSERVES_ENERGY && ENDS_STEP;
 
-// A kernel that starts the step reads `start`, and the other `cell`.
+// A kernel that starts the step reads `start`, and the other `cell` and `high_flux`.
 struct Layer {
     start: Start,
     cell: Cell,
+    high_flux: Vector,
 }
 
 fn stages(layer: Layer, dt: real) -> Cell {
     var cell = layer.cell;
+    cell.growth = layer.high_flux - cell.flux;
     if STARTS_STEP { cell = lagrange(layer.start, dt); }
     if SWEEPS_ACROSS_FIRST { cell = sweep_across(cell); }
     if SWEEPS_ALONG { cell = sweep_along(cell); }
@@ -28,18 +30,16 @@ fn stages(layer: Layer, dt: real) -> Cell {
     return cell;
 }
 
-// The handed fluxes at a cell's low faces, or at those `ahead` of them, in mesh axes.
+// The handed fluxes at a cell's low faces, or at those `ahead` of them.
 fn load_fluxes(index: i32, ahead: vec3<i32>) -> Vector {
     var flux = Vector();
     flux[HANDED_AXES.x] = handed_in[in_field(0, index + ahead[HANDED_AXES.x])];
     flux[HANDED_AXES.y] = handed_in[in_field(1, index + ahead[HANDED_AXES.y])];
-    return flux;
+    return swap(flux);
 }
 
 fn load_handed_cell(index: i32) -> Cell {
-    let flux = load_fluxes(index, vec3(0));
-    let growth = load_fluxes(index, strides()) - flux;
-    var cell = Cell(load_gas(index), swap(load_velocity(index)), swap(flux), swap(growth), 0, 0);
+    var cell = Cell(load_gas(index), swap(load_velocity(index)), load_fluxes(index, vec3(0)), Vector(), 0, 0);
     if CONSERVES_ENERGY { cell.loss = handed_in[in_field(HANDED_LOSS, index)]; }
     return cell;
 }
@@ -50,11 +50,11 @@ fn load_start(index: i32) -> Start {
     return start;
 }
 
+// Arithmetic on what is loaded would wait for it here, so that is left to the stages.
 fn load_layer(column: Column, y: i32) -> Layer {
-    var layer: Layer;
-    if STARTS_STEP { layer.start = load_start(in_column(column, y)); }
-    if !STARTS_STEP { layer.cell = load_handed_cell(in_column(column, y)); }
-    return layer;
+    let index = in_column(column, y);
+    if STARTS_STEP { return Layer(load_start(index), Cell(), Vector()); }
+    return Layer(Start(), load_handed_cell(index), load_fluxes(index, strides()));
 }
 
 fn store_cell(column: Column, y: i32, cell: Cell) {
@@ -70,7 +70,10 @@ fn store_cell(column: Column, y: i32, cell: Cell) {
 }
 
 // The energy alone waits a layer for its heat. The rest of the cell would take too many registers.
-fn store_energy(column: Column, y: i32, energy: real) {
+fn store_with_heat(column: Column, y: i32, newest: Cell) {
+    store_cell(column, y + 1, newest);
+    let energy = energy_with_heat(newest);
+    finish_layer();
     if is_stored(column, y) { new_state[in_field(ENERGY, in_column(column, y))] = energy; }
 }
 
@@ -86,15 +89,19 @@ fn march(
     join_lanes(lane_index);
 
     let first = column.start.y - RIM_LOW.y;
+    let end = column.end + RIM_HIGH.y;
     var next = load_layer(column, first);
-    for (var y = first; y < column.end + RIM_HIGH.y; y++) {
-        var layer = next;
-        // Loading a layer ahead hides the wait for memory behind the arithmetic, but takes registers.
-        if LOADS_AHEAD { next = load_layer(column, y + 1); } else { layer = load_layer(column, y); }
+    for (var y = first; y < end; y++) {
+        let layer = next;
+        // Loading a layer ahead hides the wait for memory. Without a branch round the loads,
+        // NVIDIA's compiler moves them down to their use, which costs a fifth of the speed.
+        if y + 1 < end { next = load_layer(column, y + 1); }
         let cell = stages(layer, dt);
-        let finished = y - RIM_HIGH.y;
-        store_cell(column, finished + i32(RETURNS_ENERGY), cell);
-        if RETURNS_ENERGY { store_energy(column, finished, energy_with_heat(cell)); }
-        finish_layer();
+        if RETURNS_ENERGY {
+            store_with_heat(column, y - RIM_HIGH.y, cell);
+        } else {
+            finish_layer();
+            store_cell(column, y - RIM_HIGH.y, cell);
+        }
     }
 }

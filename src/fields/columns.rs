@@ -7,13 +7,13 @@ use crate::mesh::IndexBox;
 use glam::{IVec3, Vec3Swizzles};
 
 /// Long columns spread the cost of their first layers, which are computed but not stored.
-const MOST_ROWS: usize = 256;
+const MOST_ROWS: i32 = 200;
 /// With more than these, too much of a box would count as its rim.
-const MOST_ROWS_OF_A_PART: usize = 64;
-const FEWEST_ROWS: usize = 8;
-/// Columns are shortened until a launch has about this many lanes, which keep a device busy.
-const LANES_TO_FILL_A_GPU: usize = 1 << 17;
-const LANES_TO_FILL_A_CPU: usize = 1 << 9;
+const MOST_ROWS_OF_A_PART: i32 = 64;
+const FEWEST_ROWS: i32 = 4;
+/// The lanes of a step's kernel that run at once: on an H100, and enough for any CPU's threads.
+const WAVE_ON_A_GPU: usize = 132 * 384;
+const WAVE_ON_A_CPU: usize = 1 << 12;
 
 /// A workgroup, in local axes: lanes across x and z, and columns along y.
 #[derive(Clone, Copy)]
@@ -56,7 +56,7 @@ pub enum Part {
 pub struct ColumnKernel {
     kernel: Kernel,
     pub shape: ColumnShape,
-    lanes_to_fill: usize,
+    wave: usize,
 }
 
 impl ColumnKernel {
@@ -68,9 +68,19 @@ impl ColumnKernel {
             .constant("RIM_HIGH", shape.rim_high)
             .constant("SWAPPED", shape.swapped)
             .files(wgsl!["fields/columns", "fields/load"]);
-        let lanes_to_fill =
-            if gpu.adapter().info.is_software { LANES_TO_FILL_A_CPU } else { LANES_TO_FILL_A_GPU };
-        Ok(Self { kernel: Kernel::new(gpu, &shader, name)?, shape, lanes_to_fill })
+        let wave = if gpu.adapter().info.is_software { WAVE_ON_A_CPU } else { WAVE_ON_A_GPU };
+        Ok(Self { kernel: Kernel::new(gpu, &shader, name)?, shape, wave })
+    }
+
+    /// The length of column that is soonest done. A part-filled wave takes as long as a full one.
+    fn best_rows(&self, layers: IVec3, most: i32) -> i32 {
+        let ColumnShape { lanes, rim_low, rim_high, .. } = self.shape;
+        let band = (lanes * layers.with_y(1)).as_usizevec3().element_product();
+        let time = |rows: &i32| {
+            let bands = (layers.y as usize).div_ceil(*rows as usize);
+            (bands * band).div_ceil(self.wave) * (rim_low.y + rows + rim_high.y + 1) as usize
+        };
+        (FEWEST_ROWS..=most).min_by_key(time).unwrap_or(most)
     }
 
     pub fn launch(
@@ -81,20 +91,21 @@ impl ColumnKernel {
         argument: usize,
         bindings: &[Binding],
     ) {
+        if points.is_empty() {
+            return;
+        }
         let divide_up = |size: IVec3, block: IVec3| (size + block - 1) / block;
         let layers = divide_up(self.shape.swap(points.size()), self.shape.useful_lanes());
-        let lane_rows =
-            layers.as_usizevec3().element_product() * self.shape.lanes.element_product() as usize;
         let (core, does_core, most_rows) = match part {
             Part::Whole => (IndexBox::EMPTY, 0, MOST_ROWS),
             Part::Rim(core) => (core, 0, MOST_ROWS_OF_A_PART),
             Part::Core(core) => (core, 1, MOST_ROWS_OF_A_PART),
         };
-        let longest = (lane_rows / self.lanes_to_fill).clamp(FEWEST_ROWS, most_rows) as i32;
+        let longest = self.best_rows(layers, most_rows);
         let groups = divide_up(layers, IVec3::new(1, longest, 1));
         let mut launch: Launch = tile.launch(argument);
         (launch.first, launch.end) = (points.min, points.max);
-        launch.rows = divide_up(layers, groups.max(IVec3::ONE)).y;
+        launch.rows = divide_up(layers, groups).y;
         (launch.core, launch.does_core) = ([core.min.extend(0), core.max.extend(0)], does_core);
         self.kernel.launch(bindings, &launch, groups.as_uvec3());
     }

@@ -33,7 +33,7 @@ const STEPS_2D: [&[Composition]; 2] = [
         sweeps: &[X, Y],
         later: &[],
         along: Y,
-        lanes: [[128, 1], [64, 1]],
+        lanes: [[128, 1], [128, 1]],
     }],
     &[Composition {
         name: "lagrange_y_x",
@@ -41,7 +41,7 @@ const STEPS_2D: [&[Composition]; 2] = [
         sweeps: &[Y, X],
         later: &[],
         along: Y,
-        lanes: [[128, 1], [64, 1]],
+        lanes: [[128, 1], [128, 1]],
     }],
 ];
 const STEPS_3D: [&[Composition]; 2] = [
@@ -52,7 +52,7 @@ const STEPS_3D: [&[Composition]; 2] = [
             sweeps: &[X],
             later: &[Y, Z],
             along: Z,
-            lanes: [[32, 8], [32, 16]],
+            lanes: [[32, 8], [32, 8]],
         },
         Composition {
             name: "sweep_y_z",
@@ -60,7 +60,7 @@ const STEPS_3D: [&[Composition]; 2] = [
             sweeps: &[Y, Z],
             later: &[],
             along: Z,
-            lanes: [[16, 32], [32, 12]],
+            lanes: [[16, 24], [16, 24]],
         },
     ],
     &[
@@ -148,8 +148,6 @@ impl Composition {
             .constant("LATER_ALONG", still_to_come(along))
             .constant("HANDED_AXES", ivec3(handed(0), handed(1), 0))
             .constant("CONSERVES_ENERGY", conserve_energy)
-            .constant("RETURNS_ENERGY", conserve_energy && self.later.is_empty())
-            .constant("LOADS_AHEAD", true)
             .files(wgsl![
                 "hydro/lanes",
                 "hydro/lagrange",

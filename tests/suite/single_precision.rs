@@ -28,7 +28,8 @@ fn the_clock_keeps_double_precision() {
 
 #[test]
 fn loads_are_close_to_those_of_double_precision() {
-    for run in [channel_2d(), channel_3d(), colliding_cloud()] {
+    // Later collisions amplify any disturbance, in double precision too.
+    for run in [channel_2d(), channel_3d(), colliding_cloud().set("time.steps=30")] {
         let [double, single] = [run.clone(), run.set(SINGLE)].map(|run| run.finish());
         let impulse = |results: &crate::support::Results| {
             glam::DVec3::from_array(
@@ -38,7 +39,7 @@ fn loads_are_close_to_those_of_double_precision() {
         below(
             "impulse",
             impulse(&single).distance(impulse(&double)) / impulse(&double).length(),
-            1e-2,
+            1e-3,
         );
         below("energy", single.value("total_energy") / double.value("total_energy") - 1.0, 1e-4);
     }
