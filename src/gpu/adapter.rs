@@ -67,6 +67,7 @@ pub struct AdapterInfo {
     pub largest_binding: u64,
     pub largest_buffer: u64,
     pub workgroup_bytes: u32,
+    pub workgroup_lanes: u32,
     /// What the kernels need and this adapter lacks.
     pub lacks: Vec<&'static str>,
 }
@@ -96,6 +97,7 @@ impl Adapter {
             largest_binding: limits.max_storage_buffer_binding_size.min(1 << 32),
             largest_buffer: limits.max_buffer_size,
             workgroup_bytes: limits.max_compute_workgroup_storage_size,
+            workgroup_lanes: limits.max_compute_invocations_per_workgroup,
             lacks: missing.map(|(_, name)| *name).collect(),
         };
         Self { handle, index, info, precision: Precision::F64, memory_share: None, crowding: None }

@@ -2,6 +2,7 @@
 
 mod clock;
 mod compat;
+mod composition;
 mod march;
 mod viscosity;
 

@@ -6,7 +6,7 @@ use crate::support::{Run, below, repository};
 #[test]
 fn every_example_runs_by_its_name() {
     let decks = std::fs::read_dir(repository("decks")).unwrap().map(|entry| entry.unwrap().path());
-    for deck in decks.filter(|path| path.extension().unwrap() == "toml") {
+    for deck in decks.filter(|path| path.extension().is_some_and(|extension| extension == "toml")) {
         let results = Run::named(deck.file_stem().unwrap())
             .set("time.steps=1")
             .set("output={ snapshots = 'none' }")
