@@ -64,7 +64,8 @@ fn add_share(body: i32, cell: vec3<i32>) {
     }
     let arm = arm_to(body, cell_position(cell));
     let mass = real(bodies[body].moves) * density * PROBE_HEIGHT * sqrt(dot(wetted, wetted));
-    shares[atomicAdd(&share_count, 1)] = Share(with_moment(stress * inward_area, arm), with_moment(surface.normal, arm), mass);
+    let load = with_moment(stress * inward_area, arm);
+    shares[atomicAdd(&share_count, 1)] = Share(load, with_moment(surface.normal, arm), mass);
 }
 
 // After the load comes the lower triangle of the layer mass, row by row.

@@ -27,7 +27,8 @@ fn nearest_body(near: i32, position: Vector) -> Nearest {
 }
 
 fn mirrored_gas(cell: vec3<i32>, surface: Surface) -> Gas {
-    return interpolated_gas(stencil_at(cell, min(-2.0 * surface.distance, FARTHEST_PROBE) * surface.normal, FILL_REACH));
+    let to_image = min(-2.0 * surface.distance, FARTHEST_PROBE) * surface.normal;
+    return interpolated_gas(stencil_at(cell, to_image, FILL_REACH));
 }
 
 fn velocity_at(node: vec3<i32>, offset: Vector) -> Vector {

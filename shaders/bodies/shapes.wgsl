@@ -106,7 +106,8 @@ fn from_grid(shape: Shape, point: Vector, is_flat: bool) -> Surface {
 
     var surface = Surface(BRICK_WIDTH * largest(abs(asked - within)), Vector());
     for (var index = 0; index < 8; index++) {
-        let sample = real(bitcast<f32>(grid_words[shape.first + i32(grid_words[entry]) + dot(base + corner(index), stride)]));
+        let word = shape.first + i32(grid_words[entry]) + dot(base + corner(index), stride);
+        let sample = real(bitcast<f32>(grid_words[word]));
         let signs = Vector(2 * corner(index) - 1);
         let weights = Vector(1 - corner(index)) + signs * (in_brick - Vector(base));
         surface.distance += sample * weights.x * weights.y * weights.z;

@@ -23,5 +23,6 @@ fn sample_probes(invocation: Invocation) {
     let below = floor(from_center);
     let gas = interpolated_gas(Stencil(at(task.point + vec3<i32>(below)), from_center - below));
     let velocity = interpolated_velocity(Stencil(at(task.point), place));
-    samples[tile.argument * PROBES + task.entry.tag] = Sample(widen_vector(velocity), widen(gas.density), widen(gas.energy));
+    let slot = tile.argument * PROBES + task.entry.tag;
+    samples[slot] = Sample(widen_vector(velocity), widen(gas.density), widen(gas.energy));
 }

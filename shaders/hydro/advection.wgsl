@@ -68,7 +68,8 @@ fn link_from(flux: real, upstream: Vector, donor: Vector, downstream: Vector, ma
 // The same from the four nodes round the link.
 fn link_among(flux: real, u: array<Vector, 4>, masses: vec2<real>) -> Link {
     let forward = flux >= 0;
-    return link_from(flux, select(u[3], u[0], forward), select(u[2], u[1], forward), select(u[1], u[2], forward), masses);
+    let donor = select(u[2], u[1], forward);
+    return link_from(flux, select(u[3], u[0], forward), donor, select(u[1], u[2], forward), masses);
 }
 
 struct RemappedNode {

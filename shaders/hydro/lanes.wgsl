@@ -2,7 +2,7 @@
 //
 // Two banks of channels take turns, so one barrier serves each exchange.
 
-const CHANNELS = 2 + DIM;
+const CHANNELS = FIELDS;
 // The offset of the lane that is next along z.
 const ROW = LANES.x;
 const WORKGROUP = LANES.x * LANES.z;

@@ -75,7 +75,13 @@ fn sweep_across(cell: Cell) -> Cell {
     flux_sums_behind = flux_sums;
     mass_sums_behind = mass_sums;
     let nodes = lanes_along_flow(0, link_fluxes.y >= 0);
-    let high_link = link_from(link_fluxes.y, vector_beside(2, nodes.x), vector_beside(2, nodes.y), vector_beside(2, nodes.z), node_masses);
+    let high_link = link_from(
+        link_fluxes.y,
+        vector_beside(2, nodes.x),
+        vector_beside(2, nodes.y),
+        vector_beside(2, nodes.z),
+        node_masses,
+    );
     share_vector(0, high_link.velocity);
     publish();
 

@@ -83,7 +83,7 @@ fn start_step() -> u32 {
     }
 
     choose_dt(narrow_vector(bitcast<vec3<Double>>(maxima.xyz)));
-    if clock.dt < clock.min_dt { return FAULT; }
+    if clock.dt < clock.min_dt || step_length() <= 0 { return FAULT; }
     clock.full_dt = clock.dt;
     let left = minus(orders.land_at, clock.time);
     if left <= widen(step_length() * (1.0 + LANDING_SLACK)) {

@@ -200,7 +200,14 @@ impl Scenery {
                 padding: 0.0,
             }
         };
-        self.poses.replace(&rigids.iter().enumerate().map(pose).collect::<Vec<_>>())?;
+        let poses: Vec<_> = rigids.iter().enumerate().map(pose).collect();
+        if fields.gpu.adapter().info.is_software {
+            for (rigid, DevicePose { neighbours: [first, end], .. }) in rigids.iter().zip(&poses) {
+                let near = neighbours[*first as usize..*end as usize].iter();
+                check_crowding(rigid, near.map(|&other| &rigids[other as usize]))?;
+            }
+        }
+        self.poses.replace(&poses)?;
         self.neighbours.replace(&neighbours)
     }
 
@@ -230,4 +237,19 @@ fn for_device(body: &Body, frame: &CellFrame) -> DeviceBody {
         is_free: is_free.into(),
         ..DeviceBody::default()
     }
+}
+
+/// Mesa's software driver silently ends a lane's loops after 65,535 turns in all.
+fn check_crowding<'a>(rigid: &Rigid, near: impl Iterator<Item = &'a Rigid>) -> Result<()> {
+    const MOST_TURNS_A_POINT: usize = 16_000;
+    let turns = |other: &Rigid| match &other.body.shape.form {
+        Form::Capsule { .. } | Form::Prism { profile: Profile::Disc(_), .. } => 2,
+        Form::Prism { profile: Profile::Polygon(polygon), .. } => 4 + 2 * polygon.corners().len(),
+        _ => 12,
+    };
+    if near.map(turns).sum::<usize>() <= MOST_TURNS_A_POINT {
+        return Ok(());
+    }
+    let name = &rigid.body.name;
+    Err(Error::input(format!("too many bodies lie near `{name}` for a software driver; use a GPU")))
 }

@@ -12,7 +12,8 @@ pub struct Arguments {
     /// Another of the same kind
     b: PathBuf,
     /// The difference allowed, as a share of the largest magnitude of each quantity
-    #[arg(long, value_name = "X", default_value = "0", value_parser = tolerance, allow_negative_numbers = true)]
+    #[arg(long, value_name = "X", default_value = "0")]
+    #[arg(value_parser = tolerance, allow_negative_numbers = true)]
     rtol: f64,
 }
 

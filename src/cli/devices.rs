@@ -69,7 +69,8 @@ fn describe((index, info): (usize, &AdapterInfo)) -> String {
         lacks => format!("\n    lacks {lacks}"),
     };
     format!(
-        "  adapter {index}: {} ({})\n    driver {}\n    largest binding {}, largest buffer {}, workgroup memory {}{lacks}",
+        "  adapter {index}: {} ({})\n    driver {}\n    largest binding {}, largest buffer {}, \
+         workgroup memory {}{lacks}",
         info.name,
         if info.is_software { "software".to_owned() } else { format!("GPU {}", info.pci_address) },
         info.driver,

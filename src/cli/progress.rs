@@ -112,7 +112,10 @@ impl Progress {
 impl Observer for Progress {
     fn started(&mut self, job: &Job, folder: &Path, now: Moment) {
         if job.software_device && self.chose_automatically {
-            self.warn("no GPU was found, so this runs on the CPU through a software driver, which is slow");
+            self.warn(
+                "no GPU was found, so this runs on the CPU through a software driver, which \
+                     is slow",
+            );
         }
         (self.folder, self.start) = (folder.to_owned(), (Instant::now(), now));
         self.say(&format!(

@@ -26,7 +26,8 @@ impl Message {
             return Ok(());
         }
         Err(Error::input(
-            "a halo message would pass the limit of 2 GiB; use more ranks, or a smaller parallel.exchange_every",
+            "a halo message would pass the limit of 2 GiB; use more ranks, or a smaller \
+             parallel.exchange_every",
         ))
     }
 }

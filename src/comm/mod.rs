@@ -75,7 +75,7 @@ impl Comm {
         }
     }
 
-    /// The same, if there are other ranks.
+    /// The communicator of all ranks, if there are several.
     pub fn others(&self) -> Option<SimpleCommunicator> {
         self.world().filter(|_| self.size > 1)
     }

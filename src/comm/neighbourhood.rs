@@ -69,7 +69,8 @@ impl Neighbourhood {
         let degrees = [receives.len(), sends.len()].map(|degree| degree as c_int);
         let (sends, receives) = (Edges::new(sends), Edges::new(receives));
         let mut graph = MaybeUninit::uninit();
-        // SAFETY: each list has at least its degree of entries, and MPI aborts if it cannot set `graph`.
+        // SAFETY: each list has at least its degree of entries, and MPI aborts if it cannot
+        // set `graph`.
         let graph = unsafe {
             let unweighted = ffi::RSMPI_UNWEIGHTED();
             ffi::MPI_Dist_graph_create_adjacent(

@@ -60,10 +60,14 @@ impl CornerProblem {
             .map_or("unchecked".to_owned(), |number| format!("test problem {number}"));
         let size = self.cells.iter().join(" x ");
         format!(
-            "! CloverLeaf's benchmark on {size} cells, for at most {steps} steps ({answer}).\n*clover\n state 1 density=0.2 energy=1.0\n \
-             state 2 density=1.0 energy=2.5 geometry={geometry}{corner}\n{cells}\n{domain}\n \
+            "! CloverLeaf's benchmark on {size} cells, for at most {steps} steps ({answer}).\n\
+             *clover\n \
+             state 1 density=0.2 energy=1.0\n \
+             state 2 density=1.0 energy=2.5 geometry={geometry}{corner}\n\
+             {cells}\n{domain}\n \
              initial_timestep={max_dt:?} max_timestep={max_dt:?}\n \
-             end_time={end_time:?} end_step={steps}\n{check}*endclover\n"
+             end_time={end_time:?} end_step={steps}\n\
+             {check}*endclover\n"
         )
     }
 }

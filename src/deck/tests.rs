@@ -105,11 +105,21 @@ fn read_with_file(table: &str, contents: &[u8]) {
     read(DeckText { folder: Some(folder.path().to_owned()), ..deck }, &[]);
 }
 
+const EXAMPLES: &[&str] =
+    &["cylinder", "diamond", "pitching_plate", "blast", "lift_off", "tumbling"];
+const SETTINGS: &[&str] =
+    &["mesh.cells=[64,64]", "body.0.radius=0.2", "time.wall_limit=1-02:03:04"];
+const FORMULA: &str = "if(x < 1e-1, -2^-mach, atan2(sqrt(y), 1.5)) * max(1, pi) / (3 + abs(x))";
+const MEMBERS: &str = "x,y,z,radius,qw,qx,qy,qz,vx\n9,9.5,9,3,1,0,0,0,2\n22,15,10,4,0,1,0,0,0\n";
+const CLOUD: &str =
+    "cloud = [{ shape = 'ball', radius = 3, file = 'file', motion = 'free', density = 1 }]";
+const STL_BODY: &str = "body = [{ shape = 'stl', file = 'file', scale = 6, position = [9, 9, 5] }]";
+
 proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn toml_decks(text in damaged_built_in(&["cylinder", "diamond", "pitching_plate", "blast", "lift_off", "tumbling"])) {
+    fn toml_decks(text in damaged_built_in(EXAMPLES)) {
         read(DeckText::built_in("deck", &text, false), &[]);
     }
 
@@ -119,20 +129,18 @@ proptest! {
     }
 
     #[test]
-    fn settings(setting in select(&["mesh.cells=[64,64]", "body.0.radius=0.2", "time.wall_limit=1-02:03:04"][..])
-        .prop_flat_map(|setting| damaged(setting.to_owned()))
-    ) {
+    fn settings(setting in select(SETTINGS).prop_flat_map(|setting| damaged(setting.to_owned()))) {
         read(builtin::find("cylinder").unwrap(), &[setting]);
     }
 
     #[test]
-    fn formulas(formula in damaged("if(x < 1e-1, -2^-mach, atan2(sqrt(y), 1.5)) * max(1, pi) / (3 + abs(x))".to_owned())) {
+    fn formulas(formula in damaged(FORMULA.to_owned())) {
         read(builtin::find("cylinder").unwrap(), &[format!("state.0.density='{formula}'")]);
     }
 
     #[test]
-    fn tables_of_members(csv in damaged("x,y,z,radius,qw,qx,qy,qz,vx\n9,9.5,9,3,1,0,0,0,2\n22,15,10,4,0,1,0,0,0\n".to_owned())) {
-        read_with_file("cloud = [{ shape = 'ball', radius = 3, file = 'file', motion = 'free', density = 1 }]", csv.as_bytes());
+    fn tables_of_members(csv in damaged(MEMBERS.to_owned())) {
+        read_with_file(CLOUD, csv.as_bytes());
     }
 
     #[test]
@@ -143,7 +151,7 @@ proptest! {
     ) {
         let binary = [&[0; 80], &count.to_le_bytes()[..], &binary[..50 * count as usize]].concat();
         for contents in [text.as_bytes(), &binary] {
-            read_with_file("body = [{ shape = 'stl', file = 'file', scale = 6, position = [9, 9, 5] }]", contents);
+            read_with_file(STL_BODY, contents);
         }
     }
 }

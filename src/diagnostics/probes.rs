@@ -6,7 +6,7 @@ use crate::fields::{Fields, PatchKernel, PatchList, PatchTable};
 use crate::gpu::{Buffer, Download, wgsl};
 use crate::hydro::{MOST_QUEUED_STEPS, Moment};
 use crate::mesh::IndexBox;
-use crate::problem::{Probe, Problem};
+use crate::problem::{Probe, Problem, pressure};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, DVec4, IVec3};
 use serde::{Deserialize, Serialize};
@@ -164,7 +164,7 @@ impl Probes {
                 (sample.density * units.density, sample.energy * units.energy());
             Sample {
                 density,
-                pressure: (fields.gamma - 1.0) * density * energy,
+                pressure: pressure(fields.gamma, density, energy),
                 energy,
                 velocity: (sample.velocity * units.speed).into(),
             }

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::fields::{Fields, Slab, Transfer, Variable};
-use crate::problem::Quantity;
+use crate::problem::{Quantity, pressure};
 
 /// A quantity over one slab, in the deck's units, with its components side by side.
 pub fn read_quantity(
@@ -20,7 +20,7 @@ pub fn read_quantity(
         Quantity::VelocityY => read(Variable::Velocity(1))?,
         Quantity::Pressure => {
             let gas = read(Variable::Density)?.into_iter().zip(read(Variable::Energy)?);
-            gas.map(|(density, energy)| (fields.gamma - 1.0) * density * energy).collect()
+            gas.map(|(density, energy)| pressure(fields.gamma, density, energy)).collect()
         }
         Quantity::Velocity => {
             let mut vectors = vec![[0.0; 3]; slab.count()];

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::fields::Variable;
 use crate::hydro::{Moment, Phase};
 use crate::mesh::IndexBox;
+use crate::problem::pressure;
 use glam::IVec3;
 
 /// A body within this many cells of a fault is named.
@@ -64,7 +65,7 @@ fn describe_cell(simulation: &mut Simulation, cell: IVec3) -> Result<String> {
          and velocity {velocity:?} at its low corner{}",
         mesh.trim(cell),
         mesh.trim(position),
-        (fields.gamma - 1.0) * density * energy,
+        pressure(fields.gamma, density, energy),
         nearby.unwrap_or_default(),
     ))
 }

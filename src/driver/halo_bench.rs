@@ -59,7 +59,12 @@ pub fn time_halo_options(
             let options = HaloOptions { overlap, ..options };
             simulation.set_halo_options(options)?;
             let step_seconds = seconds_each(&mut || {
-                simulation.advance(steps, f64::INFINITY).and_then(|_| simulation.check_health())
+                let last = simulation.now.step + steps as u64;
+                while simulation.now.step < last {
+                    simulation.advance((last - simulation.now.step) as usize, f64::INFINITY)?;
+                    simulation.check_health()?;
+                }
+                Ok(())
             })?;
             timings.push(HaloTiming {
                 options,

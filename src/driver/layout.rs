@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use glam::IVec3;
 
 /// Keeps the workgroups on each axis of a launch within what Vulkan promises.
-const LONGEST_TILE: i32 = 1 << 17;
+const LONGEST_TILE: i32 = 1 << 16;
 /// Each pair of neighbouring tiles costs launches and tables, so many more would never finish.
 const MOST_TILES_A_RANK: usize = 4096;
 
@@ -61,14 +61,16 @@ impl Layout {
         ) {
             (_, true, true) => return Ok(Self { decomposition, reach, fill_reach, halo }),
             (Some(_), false, _) => format!(
-                "parallel.tiles: a tile of {tile} cells passes the adapter's limit of {limit} a buffer; ask for more tiles, or remove the key"
+                "parallel.tiles: a tile of {tile} cells passes the adapter's limit of {limit} a \
+                 buffer; ask for more tiles, or remove the key"
             ),
             (Some(_), true, _) => format!(
                 "parallel.tiles: makes {tile_count} tiles a rank, and the limit is {MOST_TILES_A_RANK}"
             ),
             (None, ..) => format!(
-                "the problem does not fit the device: a rank's part needs more than {MOST_TILES_A_RANK} buffers of {limit}; \
-                 use fewer mesh.cells, more ranks with a device each, or a smaller parallel.exchange_every"
+                "the problem does not fit the device: a rank's part needs more than \
+                 {MOST_TILES_A_RANK} buffers of {limit}; use fewer mesh.cells, more ranks with \
+                 a device each, or a smaller parallel.exchange_every"
             ),
         };
         Err(Error::input(refusal))

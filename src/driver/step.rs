@@ -2,7 +2,7 @@
 
 use super::simulation::Simulation;
 use crate::bodies::{Bodies, Coupling};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fields::{Part, Tile};
 use crate::mesh::IndexBox;
 use glam::IVec3;
@@ -89,6 +89,9 @@ impl Simulation {
         };
         self.fields.gpu.submit();
         let tick = self.clock.receive_latest()?;
-        bodies.advance(&tick, &self.fields, &self.clock, &self.comm)
+        // With a fixed step, a rank that has met a fault stops its bodies before the others know.
+        let are_in_step = self.problem.timing.fixed_dt.is_none();
+        let moved = bodies.advance(&tick, &self.fields, &self.clock, &self.comm);
+        moved.map_err(|error| Error { on_all_ranks: error.on_all_ranks && are_in_step, ..error })
     }
 }

@@ -5,15 +5,15 @@ use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel, Shader, wgsl};
 use crate::mesh::IndexBox;
 use glam::{IVec3, Vec3Swizzles};
+use std::thread::available_parallelism;
 
 /// Long columns spread the cost of their first layers, which are computed but not stored.
 const MOST_ROWS: i32 = 200;
 /// With more than these, too much of a box would count as its rim.
 const MOST_ROWS_OF_A_PART: i32 = 64;
 const FEWEST_ROWS: i32 = 4;
-/// The lanes of a step's kernel that run at once: on an H100, and enough for any CPU's threads.
+/// The lanes of a step's kernel that an H100 runs at once.
 const WAVE_ON_A_GPU: usize = 132 * 384;
-const WAVE_ON_A_CPU: usize = 1 << 12;
 
 /// A workgroup, in local axes: lanes across x and z, and columns along y.
 #[derive(Clone, Copy)]
@@ -68,7 +68,13 @@ impl ColumnKernel {
             .constant("RIM_HIGH", shape.rim_high)
             .constant("SWAPPED", shape.swapped)
             .files(wgsl!["fields/columns", "fields/load"]);
-        let wave = if gpu.adapter().info.is_software { WAVE_ON_A_CPU } else { WAVE_ON_A_GPU };
+        let wave = match gpu.adapter().info.is_software {
+            true => {
+                shape.lanes.element_product() as usize
+                    * available_parallelism().map_or(1, usize::from)
+            }
+            false => WAVE_ON_A_GPU,
+        };
         Ok(Self { kernel: Kernel::new(gpu, &shader, name)?, shape, wave })
     }
 

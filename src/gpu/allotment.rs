@@ -75,11 +75,16 @@ pub type Seat = (usize, Option<String>, usize);
 
 /// A warning, if some node's ranks share a GPU while another of its GPUs has none.
 pub fn crowding(seats: &[Seat]) -> Option<String> {
-    seats.iter().into_group_map_by(|(node, ..)| *node).into_iter().sorted().find_map(|(node, seats)| {
+    let nodes = seats.iter().into_group_map_by(|(node, ..)| *node);
+    nodes.into_iter().sorted().find_map(|(node, seats)| {
         let taken = seats.iter().filter_map(|(_, gpu, _)| gpu.as_ref()).collect_vec();
-        let (ranks, used, present) = (taken.len(), taken.iter().unique().count(), seats.iter().map(|seat| seat.2).max()?);
+        let (ranks, used) = (taken.len(), taken.iter().unique().count());
+        let present = seats.iter().map(|seat| seat.2).max()?;
         (used < ranks && used < present).then(|| {
-            format!("on the node of rank {node}, {ranks} ranks share {used} of {present} GPUs; check --device and CUDA_VISIBLE_DEVICES")
+            format!(
+                "on the node of rank {node}, {ranks} ranks share {used} of {present} GPUs; check \
+                 --device and CUDA_VISIBLE_DEVICES"
+            )
         })
     })
 }

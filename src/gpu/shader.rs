@@ -102,7 +102,8 @@ pub mod tests {
     use super::*;
     use std::cell::Cell;
 
-    thread_local!(pub(super) static MISCOMPILED: Cell<Option<(&'static str, &'static str)>> = Cell::default());
+    type Swap = (&'static str, &'static str);
+    thread_local!(pub(super) static MISCOMPILED: Cell<Option<Swap>> = Cell::default());
 
     /// Does `work` as if the compiler read `wrong` wherever a shader says `right`.
     pub fn with_miscompiled<T>(

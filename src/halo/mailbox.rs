@@ -9,7 +9,7 @@ use crate::problem::Staging;
 use std::time::Instant;
 
 /// What a rank's exchanges have cost on the host.
-#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+#[derive(Default)]
 pub struct Traffic {
     /// `wait` is for the device to pack, `transfer` is MPI, and `stage` the copy towards the device.
     pub phases: Tallies,

@@ -56,33 +56,49 @@ fn seeded(cases: u32) -> ProptestConfig {
     }
 }
 
+fn assert_plan_fills_every_ghost(case: &Case) {
+    let (cut, mesh) = (&case.decomposition, &case.decomposition.mesh);
+    let ranks = 0..cut.ranks.element_product() as usize;
+    let tiles = || ranks.clone().flat_map(|rank| cut.tiles_of(rank).points());
+    let owned = |tile: TileId| {
+        mesh.points_of(cut.cells_of(tile))
+            .points()
+            .map(move |point| ((tile, point), label(mesh, point)))
+    };
+    let mut values: HashMap<_, _> = tiles().flat_map(owned).collect();
+    let plans: Vec<_> = ranks
+        .clone()
+        .map(|rank| plan::rounds(cut, rank, case.halo, case.route, Direction::Forward))
+        .collect();
+    for round in 0..plans[0].len() {
+        let before = values.clone();
+        for (rank, plan) in plans.iter().enumerate() {
+            for parcel in plan[round].iter().filter(|parcel| cut.rank_of(parcel.target) == rank) {
+                assert!(plans[cut.rank_of(parcel.source)][round].contains(parcel));
+                for (from, to) in parcel
+                    .boxes
+                    .iter()
+                    .flat_map(|(sent, received)| sent.points().zip(received.points()))
+                {
+                    let value = before[&(parcel.source, from)];
+                    assert_eq!(values.insert((parcel.target, to), value), None);
+                }
+            }
+        }
+    }
+    for tile in tiles() {
+        for point in mesh.clip(cut.cells_of(tile).grow(case.halo), IVec3::ZERO).points() {
+            assert_eq!(values.get(&(tile, point)), Some(&label(mesh, point)));
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
     fn the_plan_fills_every_ghost_once_with_its_original(case in any_case(3)) {
-        let (cut, mesh) = (&case.decomposition, &case.decomposition.mesh);
-        let ranks = 0..cut.ranks.element_product() as usize;
-        let tiles = || ranks.clone().flat_map(|rank| cut.tiles_of(rank).points());
-        let owned = |tile: TileId| mesh.points_of(cut.cells_of(tile)).points().map(move |point| ((tile, point), label(mesh, point)));
-        let mut values: HashMap<_, _> = tiles().flat_map(owned).collect();
-        let plans: Vec<_> = ranks.clone().map(|rank| plan::rounds(cut, rank, case.halo, case.route, Direction::Forward)).collect();
-        for round in 0..plans[0].len() {
-            let before = values.clone();
-            for (rank, plan) in plans.iter().enumerate() {
-                for parcel in plan[round].iter().filter(|parcel| cut.rank_of(parcel.target) == rank) {
-                    prop_assert!(plans[cut.rank_of(parcel.source)][round].contains(parcel));
-                    for (from, to) in parcel.boxes.iter().flat_map(|(sent, received)| sent.points().zip(received.points())) {
-                        prop_assert_eq!(values.insert((parcel.target, to), before[&(parcel.source, from)]), None);
-                    }
-                }
-            }
-        }
-        for tile in tiles() {
-            for point in mesh.clip(cut.cells_of(tile).grow(case.halo), IVec3::ZERO).points() {
-                prop_assert_eq!(values.get(&(tile, point)), Some(&label(mesh, point)));
-            }
-        }
+        assert_plan_fills_every_ghost(&case);
     }
 }
 
@@ -127,20 +143,29 @@ fn is_owned(case: &Case, tile: usize, point: IVec3) -> bool {
     cut.mesh.points_of(cut.cells_of(cut.tiles_of(0).point_at(tile))).contains(point)
 }
 
+fn assert_reverse_is_transpose(case: &Case) {
+    let mesh = &case.decomposition.mesh;
+    let forward = exchanged(case, Direction::Forward, |tile, point| {
+        if is_owned(case, tile, point) { label(mesh, point) } else { -1.0 }
+    });
+    assert!(forward.iter().all(|&(_, point, value)| value == label(mesh, point)));
+
+    // Whole numbers add exactly, so (E x) . y must equal x . (E' y) to the bit.
+    let weight = |tile: usize, point: IVec3| {
+        f64::from((7 * tile as i32 + point.dot(IVec3::new(3, 5, 11))).rem_euclid(13) + 1)
+    };
+    let reverse = exchanged(case, Direction::Reverse, weight);
+    let over_all: f64 =
+        forward.iter().map(|&(tile, point, value)| value * weight(tile, point)).sum();
+    let owned = reverse.iter().filter(|&&(tile, point, _)| is_owned(case, tile, point));
+    assert_eq!(over_all, owned.map(|&(_, point, sum)| sum * label(mesh, point)).sum::<f64>());
+}
+
 proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
     fn the_device_fills_every_ghost_and_the_reverse_is_its_transpose(case in any_case(1)) {
-        let mesh = &case.decomposition.mesh;
-        let forward = exchanged(&case, Direction::Forward, |tile, point| if is_owned(&case, tile, point) { label(mesh, point) } else { -1.0 });
-        prop_assert!(forward.iter().all(|&(_, point, value)| value == label(mesh, point)));
-
-        // Whole numbers add exactly, so (E x) . y must equal x . (E' y) to the bit.
-        let weight = |tile: usize, point: IVec3| f64::from((7 * tile as i32 + point.dot(IVec3::new(3, 5, 11))).rem_euclid(13) + 1);
-        let reverse = exchanged(&case, Direction::Reverse, weight);
-        let over_all: f64 = forward.iter().map(|&(tile, point, value)| value * weight(tile, point)).sum();
-        let owned = reverse.iter().filter(|&&(tile, point, _)| is_owned(&case, tile, point));
-        prop_assert_eq!(over_all, owned.map(|&(_, point, sum)| sum * label(mesh, point)).sum::<f64>());
+        assert_reverse_is_transpose(&case);
     }
 }

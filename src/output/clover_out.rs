@@ -48,8 +48,8 @@ impl CloverOut {
         }
         let scheme = &problem.scheme;
         out.write(&format!(
-            "\nClover Version    1.300 (cloverleaf-rs {}, {scheme})\n       MPI Version\n   Task Count {:6}\n\n \
-             Cells {}\n Device {}\n\n",
+            "\nClover Version    1.300 (cloverleaf-rs {}, {scheme})\n       MPI Version\n   \
+             Task Count {:6}\n\n Cells {}\n Device {}\n\n",
             job.versions.cloverleaf_rs,
             job.ranks,
             mesh.describe(mesh.cells),
@@ -72,7 +72,8 @@ impl CloverOut {
                     self.first_cell
                 );
                 text += &format!(
-                    " Wall clock    {:.9}\n Average time per cell    {:E}\n Step time per cell       {:E}\n",
+                    " Wall clock    {:.9}\n Average time per cell    {:E}\n \
+                     Step time per cell       {:E}\n",
                     self.loop_seconds,
                     self.loop_seconds / ((step - self.first_step) as f64 * self.plane_cells),
                     step_seconds / self.plane_cells,
@@ -127,7 +128,10 @@ pub fn closing_lines(report: &RunReport) -> (String, String) {
         let percent = fortran_e(100.0 * (check.found / check.expected - 1.0).abs(), 7);
         let verdict = if check.passed { "PASSED" } else { "NOT PASSED" };
         let number = check.test_problem?;
-        Some(format!("Test problem{number:4} is within {percent:>15}% of the expected solution\n This test is considered {verdict}\n"))
+        Some(format!(
+            "Test problem{number:4} is within {percent:>15}% of the expected solution\n \
+             This test is considered {verdict}\n"
+        ))
     });
     // Kernels are compiled before the first step, which is then like any other.
     let timing = format!(" Wall clock    {:.9}\n First step overhead   0.0\n", report.loop_seconds);

@@ -2,7 +2,7 @@
 
 use super::folder::{self, Folder, Numbered};
 use crate::deck::{Fingerprint, inputs};
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, Exit, Result};
 use crate::problem::Problem;
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
@@ -33,26 +33,40 @@ pub enum Origin {
 pub struct Destination {
     /// Without one, a run takes the next free `output/NAME-001`.
     folder: Option<Folder>,
+    is_named: bool,
     start: Start,
     lock: Option<File>,
 }
 
 impl Destination {
     pub fn new(folder: Option<PathBuf>, start: Start) -> Self {
+        let is_named = folder.is_some();
         let folder = match (folder, &start) {
             (None, Start::Restart(path)) => Some(Folder::of(path)),
             (folder, _) => folder.map(Folder),
         };
-        Self { folder, start, lock: None }
+        Self { folder, is_named, start, lock: None }
     }
 
     /// Finds what the run starts from, or refuses it, without changing anything.
     pub fn inspect(&mut self, problem: &Problem) -> Result<Origin> {
         let Some(folder) = &self.folder else { return Ok(Origin::InitialState) };
+        if folder.0.to_str().is_none() {
+            return Err(Error::input(format!("the path {} is not UTF-8", folder.0.display())));
+        }
         if self.lock.is_none() && folder.has_lock() {
             self.lock = Some(folder.lock()?);
         }
         let held = earlier_results(folder, problem)?;
+        let is_a_runs = folder.has_lock() || folder.join(folder::HISTORY).exists();
+        let is_an_input = |name: &&String| *name == folder::DECK || name.contains('/');
+        if let Some(name) = held.iter().find(is_an_input).filter(|_| !is_a_runs) {
+            return Err(Error::input(format!(
+                "{} holds a {name} that no run wrote, and this one would replace it; choose \
+                 another --output",
+                folder.0.display()
+            )));
+        }
         if matches!(self.start, Start::Resume | Start::Restart(_))
             && let Some(earlier) = Fingerprint::stored_in(&folder.0, folder::DECK)
         {
@@ -60,7 +74,8 @@ impl Destination {
         }
         match &self.start {
             Start::Fresh if !held.is_empty() => Err(Error::input(format!(
-                "{} already holds results ({}); choose another --output, or pass --overwrite or --resume",
+                "{} already holds results ({}); choose another --output, or pass --overwrite or \
+                 --resume",
                 folder.0.display(),
                 held[0],
             ))),
@@ -87,8 +102,12 @@ impl Destination {
             .or_input(format_args!("cannot create {}", folder.0.display()))?;
         if self.lock.is_none() {
             self.lock = Some(folder.lock()?);
-            // Another run may have come and gone since the folder was inspected.
-            self.inspect(problem)?;
+            if !matches!(self.inspect(problem)?, Origin::InitialState) && !is_continued {
+                let folder = folder.0.display();
+                return Err(Error::input(format!(
+                    "another run has just used {folder}; start again"
+                )));
+            }
         }
         folder.remove_partial_files()?;
         let stale = match is_continued {
@@ -99,17 +118,19 @@ impl Destination {
     }
 
     /// Where clover.out goes. CloverLeaf's scripts look in the working directory, so an earlier
-    /// one there is moved aside.
-    pub(super) fn clover_out(&self, note: impl FnOnce(&str)) -> Result<PathBuf> {
+    /// one there is kept under another name.
+    pub(super) fn clover_out(&self, mut note: impl FnMut(&str)) -> Result<PathBuf> {
         let name = folder::CLOVER_OUT;
-        if let Some(folder) = &self.folder {
-            return Ok(folder.join(name));
+        let own = self.folder.as_ref().map(|folder| folder.join(name));
+        if let Some(own) = own.filter(|own| self.is_named || own.exists()) {
+            return Ok(own);
         }
         if Path::new(name).exists() && self.start != Start::Overwrite {
-            let mut names = (1_u64..).map(|number| format!("{name}.{number}"));
-            let kept = names.find(|name| !Path::new(name).exists()).expect("some number is free");
-            fs::rename(name, &kept).or_input(format_args!("cannot move {name} aside"))?;
-            note(&format!("the earlier {name} is now {kept}"));
+            let kept = Folder(PathBuf::new()).set_aside(name)?;
+            note(&format!("the earlier {name} is now {}", kept.display()));
+            if matches!(self.start, Start::Restart(_)) {
+                fs::copy(kept, name).or_input(format_args!("cannot go on with {name}"))?;
+            }
         }
         Ok(name.into())
     }
@@ -119,8 +140,15 @@ fn resumed(folder: &Folder, problem: &Problem) -> Result<Origin> {
     let summary = fs::read(folder.join(folder::SUMMARY)).unwrap_or_default();
     let summary: serde_json::Value = serde_json::from_slice(&summary).unwrap_or_default();
     let end = summary["steps"].as_u64().zip(summary["time"].as_f64());
+    let mut checks = summary["checks"].as_array().into_iter().flatten();
     match (end.filter(|_| summary["status"] == "finished"), checkpoints(folder)?) {
-        (Some((steps, time)), _) if problem.timing.is_over(steps, time) => Ok(Origin::Nothing),
+        (Some((steps, time)), _) if problem.timing.is_over(steps, time) => {
+            checks.find(|check| check["passed"] == false).map_or(Ok(Origin::Nothing), |check| {
+                let message =
+                    format!("the run has finished, with {} not as expected", check["name"]);
+                Err(Error::new(Exit::CheckFailed, message))
+            })
+        }
         (_, some) if !some.is_empty() => Ok(Origin::Checkpoints(some)),
         (None, _) => Ok(Origin::InitialState),
         (Some(_), _) => Err(Error::input(format!(

@@ -1,10 +1,9 @@
-//! A run's folder: the names of its files, and how to replace one without risk to it.
+//! A run's folder: the names of its files, and its lock.
 
+use super::replacement::{PARTIAL, replace, replace_json};
 use crate::error::{Context, Error, Result};
-use rustix::fs::FallocateFlags;
-use rustix::io::Errno;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 pub const SUMMARY: &str = "summary.json";
@@ -19,7 +18,6 @@ pub const PROFILE: &str = "profile.json";
 pub const TABLES: [&str; 4] = [HISTORY, BODIES, CLOUDS, PROBES];
 const OTHERS: [&str; 5] = [SUMMARY, PROFILE, DECK, SERIES, CLOVER_OUT];
 const LOCK: &str = ".lock";
-const PARTIAL: &str = ".partial";
 
 /// The files of which a run writes many: snapshots by their number, and checkpoints by their step.
 #[derive(Clone, Copy)]
@@ -109,6 +107,15 @@ impl Folder {
         }
     }
 
+    /// Moves a file to the first free `NAME.1`, `NAME.2`, ..., where no run will touch it.
+    pub fn set_aside(&self, name: &str) -> Result<PathBuf> {
+        let mut paths = (1_u64..).map(|number| self.join(&format!("{name}.{number}")));
+        let kept = paths.find(|path| !path.exists()).expect("some number is free");
+        let moved = fs::rename(self.join(name), &kept);
+        moved.or_input(format_args!("cannot move {} aside", self.join(name).display()))?;
+        Ok(kept)
+    }
+
     pub fn replace_json(&self, name: &str, value: &impl serde::Serialize) -> Result<()> {
         replace_json(&self.join(name), value)
     }
@@ -134,64 +141,5 @@ impl Folder {
             // Some parallel file systems are mounted without locks.
             Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
         }
-    }
-}
-
-pub fn replace_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
-    let text = serde_json::to_string_pretty(value)
-        .or_failure(format_args!("cannot encode {}", path.display()))?;
-    replace(path, (text + "\n").as_bytes())
-}
-
-/// Writes a whole file, and the folders above it.
-pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
-    let replacement = Replacement::of(path);
-    fs::create_dir_all(Folder::of(path).0)
-        .and_then(|()| fs::write(partial(path), contents))
-        .and_then(|()| replacement.commit())
-        .or_failure(format_args!("cannot write {}", path.display()))
-}
-
-/// The name that `path` has while it is being written.
-pub fn partial(path: &Path) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(PARTIAL);
-    name.into()
-}
-
-/// A file being written under its [`partial`] name, which is removed unless it is committed. A
-/// reader sees the old file or the new one, and never a part, even after a power cut.
-pub struct Replacement(PathBuf);
-
-impl Replacement {
-    pub fn of(path: &Path) -> Self {
-        Self(path.to_owned())
-    }
-
-    fn open(&self) -> io::Result<File> {
-        File::options().append(true).create(true).open(partial(&self.0))
-    }
-
-    /// Claims room on the disk, where the file system can.
-    pub fn reserve(&self, bytes: u64) -> io::Result<()> {
-        match rustix::fs::fallocate(self.open()?, FallocateFlags::KEEP_SIZE, 0, bytes) {
-            Err(Errno::OPNOTSUPP) => Ok(()),
-            reserved => Ok(reserved?),
-        }
-    }
-
-    pub fn commit(&self) -> io::Result<()> {
-        let file = self.open()?;
-        // This gives back the room that was reserved and not used.
-        file.set_len(file.metadata()?.len())?;
-        file.sync_all()?;
-        fs::rename(partial(&self.0), &self.0)?;
-        File::open(Folder::of(&self.0).0)?.sync_all()
-    }
-}
-
-impl Drop for Replacement {
-    fn drop(&mut self) {
-        fs::remove_file(partial(&self.0)).ok();
     }
 }

@@ -1,6 +1,6 @@
 //! An HDF5 file that all ranks write or read together, each its own boxes of global arrays.
 
-use super::folder::{self, Replacement};
+use super::replacement::{Replacement, partial};
 use crate::comm::Comm;
 use crate::error::{Context, Error, Result};
 use crate::fields::{Fields, Slab};
@@ -53,7 +53,7 @@ impl<'a> GridFile<'a> {
         // file gives it up again, but must not be the one to find the disk full.
         let reserve = |file: &Replacement| file.reserve(bytes + ROOM_FOR_METADATA);
         on_root(&reserve)?;
-        let create = |options: &FileBuilder| options.create(folder::partial(path));
+        let create = |options: &FileBuilder| options.create(partial(path));
         let file = Self::new(format!("cannot write {}", path.display()), create, fields, comm)?;
         on_root(&reserve)?;
         if let Err(error) = fill(&file).and_then(|()| file.agree(file.file.flush())) {
@@ -64,7 +64,7 @@ impl<'a> GridFile<'a> {
         comm.agree(file.file.close().or_failure(&file.cannot))?;
         // Opening it shows whether it has been cut short.
         on_root(&|file| {
-            File::open(folder::partial(path)).map_err(std::io::Error::other)?;
+            File::open(partial(path)).map_err(std::io::Error::other)?;
             file.commit()
         })
     }
@@ -126,7 +126,7 @@ impl<'a> GridFile<'a> {
         }
         let dataset = self.agree(builder.create(array.name.as_str()))?;
         self.each_slab(array, |slab, points| {
-            let values = slab.map(&mut values).transpose()?.unwrap_or_default();
+            let values = self.comm.agree(slab.map(&mut values).transpose())?.unwrap_or_default();
             let values = ArrayViewD::from_shape(self.shape(array, points), &values);
             let writer = dataset.as_writer().transfer(&self.transfer);
             self.agree(
@@ -146,7 +146,8 @@ impl<'a> GridFile<'a> {
             let reader = dataset.as_reader().transfer(&self.transfer);
             let values =
                 self.agree(reader.read_slice::<f64, _, IxDyn>(self.select(array, points)))?;
-            slab.map_or(Ok(()), |slab| take(slab, &values.into_raw_vec_and_offset().0))
+            let values = values.into_raw_vec_and_offset().0;
+            self.comm.agree(slab.map_or(Ok(()), |slab| take(slab, &values)))
         })
     }
 

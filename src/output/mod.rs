@@ -7,6 +7,7 @@ pub mod folder;
 mod grid_file;
 mod profile;
 mod recorder;
+pub mod replacement;
 mod report;
 mod snapshot;
 mod stored_snapshot;

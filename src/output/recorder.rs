@@ -40,7 +40,7 @@ impl Recorder {
         destination: &mut Destination,
         (now, checkpoint): (Moment, Option<&Path>),
         comm: &Comm,
-        note: impl FnOnce(&str),
+        mut note: impl FnMut(&str),
     ) -> Result<Self> {
         let mut texts = None;
         let (folder, last_snapshot) = comm.on_root(|| {
@@ -51,13 +51,13 @@ impl Recorder {
                 .try_for_each(|(name, contents)| folder.replace(name, contents))?;
             folder.replace(folder::DECK, problem.deck.as_bytes())?;
             checkpoint.map_or(Ok(()), |path| adopt_tables(&folder, &Folder::of(path)))?;
-            let (series, last_snapshot) = rewind(&folder, now.step)?;
+            let (series, last_snapshot) = rewind(&folder, now.step, &mut note)?;
             let clover_out = problem
                 .output
                 .clover_out
-                .then(|| CloverOut::open(&destination.clover_out(note)?, &problem, job, now));
+                .then(|| CloverOut::open(&destination.clover_out(&mut note)?, &problem, job, now));
             texts = Some(Texts {
-                tables: Tables::open(&folder, problem.clone(), now.step)?,
+                tables: Tables::open(&folder, problem.clone(), now.step, &mut note)?,
                 series,
                 clover_out: clover_out.transpose()?,
             });
@@ -92,7 +92,12 @@ impl Recorder {
             snapshot::write(&path, &self.problem.output, fields, transfer, now, &self.comm)?;
             self.write_texts(|texts, folder| {
                 texts.series.push(&StoredSnapshot::open(&path)?);
-                texts.series.write(folder)
+                // The file is written whole, so a long series lags by up to a hundredth.
+                if number.is_multiple_of(1 + number / 100) {
+                    texts.series.write(folder)
+                } else {
+                    Ok(())
+                }
             })?;
         }
         Ok(path)
@@ -118,6 +123,7 @@ impl Recorder {
     /// The tables of a finished run end with its `last` step, whether or not that was due.
     pub fn finish(&mut self, report: &RunReport, last: StepRecord) -> Result<()> {
         self.write_texts(|texts, folder| {
+            texts.series.write(folder)?;
             if report.status == RunStatus::Finished {
                 texts.tables.append(&[last])?;
                 texts.tables.sync()?;
@@ -152,11 +158,17 @@ fn adopt_tables(folder: &Folder, source: &Folder) -> Result<()> {
     })
 }
 
-/// Removes the checkpoints and snapshots of the steps after `step`, which are about to be taken
-/// again. Returns the series of those left, and the number and step of its last.
-fn rewind(folder: &Folder, step: u64) -> Result<(Series, Option<(u64, u64)>)> {
+/// Clears away the checkpoints and snapshots of the steps after `step`, which are about to be
+/// taken again. Returns the series of those left, and the number and step of its last.
+fn rewind(
+    folder: &Folder,
+    step: u64,
+    mut note: impl FnMut(&str),
+) -> Result<(Series, Option<(u64, u64)>)> {
+    // One that was passed over may only have been out of reach.
     for later in folder.numbers(Numbered::Checkpoint)?.into_iter().filter(|&other| other > step) {
-        folder.remove(&Numbered::Checkpoint.name(later))?;
+        let kept = folder.set_aside(&Numbered::Checkpoint.name(later))?;
+        note(&format!("the checkpoint of the later step {later} is now {}", kept.display()));
     }
     let (mut series, mut last) = (Series::default(), None);
     for number in folder.numbers(Numbered::Snapshot)? {

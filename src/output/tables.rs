@@ -7,8 +7,8 @@ use crate::error::{Context, Result};
 use crate::problem::{Output, Problem};
 use serde::Serialize;
 use std::fs::File;
-use std::io;
-use std::path::PathBuf;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -125,6 +125,14 @@ impl Table {
     }
 }
 
+fn has_other_columns(path: &Path, kind: Kind) -> bool {
+    let first_line =
+        File::open(path).ok().and_then(|file| BufReader::new(file).split(b'\n').next());
+    // A kill may have cut the header short.
+    first_line
+        .is_some_and(|line| line.is_ok_and(|line| !kind.header().as_bytes().starts_with(&line)))
+}
+
 /// The bytes of the header and of those rows, and the last of their steps.
 fn whole_rows_before(file: &File, kind: Kind, end: u64) -> io::Result<(u64, Option<u64>)> {
     let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(file);
@@ -147,9 +155,22 @@ pub struct Tables {
 
 impl Tables {
     /// For a run that goes on from `step`. It keeps what an unbroken one would have written by then.
-    pub fn open(folder: &Folder, problem: Rc<Problem>, step: u64) -> Result<Self> {
+    pub fn open(
+        folder: &Folder,
+        problem: Rc<Problem>,
+        step: u64,
+        mut note: impl FnMut(&str),
+    ) -> Result<Self> {
         let tables = Kind::of(&problem).map(|kind| {
             let path = folder.join(kind.file_name());
+            if has_other_columns(&path, kind) {
+                let kept = folder.set_aside(kind.file_name())?;
+                note(&format!(
+                    "{} had other columns, and is now {}",
+                    path.display(),
+                    kept.display()
+                ));
+            }
             Table::open(kind, path.clone(), step + u64::from(kind.is_due(&problem.output, step)))
                 .or_failure(format_args!("cannot write {}", path.display()))
         });

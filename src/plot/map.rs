@@ -12,9 +12,10 @@ use std::ops::Range;
 const LARGEST: DVec2 = DVec2::new(1100.0, 800.0);
 const THINNEST: f64 = 130.0;
 const LEFT: u32 = 90;
+const MARGIN: u32 = 12;
 const BELOW: u32 = 55;
 const ABOVE: u32 = 45;
-const BAR: u32 = 150;
+const BAR: u32 = 135;
 const SOLID: RGBColor = RGBColor(205, 200, 190);
 const NOT_A_NUMBER: RGBColor = MAGENTA;
 
@@ -80,7 +81,7 @@ impl Map {
             area.draw_text(&title, &TITLE_FONT.into_text_style(area), (LEFT as i32, 12))?;
             let (plane, bar) = area.margin(ABOVE, 0, 0, 0).split_horizontally(LEFT + size.x);
             self.draw_plane(&plane, &range)?;
-            self.draw_bar(&bar.split_horizontally(BAR).0.margin(0, BELOW, 25, 0), &range)
+            self.draw_bar(&bar.split_horizontally(BAR).0.margin(0, BELOW, 10, 0), &range)
         })
     }
 
@@ -91,7 +92,8 @@ impl Map {
             DVec2::new(across.end - across.start, up.start - up.end),
         );
         let mut chart = ChartBuilder::on(area)
-            .y_label_area_size(LEFT)
+            .margin_left(MARGIN)
+            .y_label_area_size(LEFT - MARGIN)
             .x_label_area_size(BELOW)
             .build_cartesian_2d(across, up)?;
         let pixels = chart.plotting_area().strip_coord_spec();
@@ -126,7 +128,8 @@ impl Map {
 
     fn draw_bar(&self, area: &Area, range: &Range<f64>) -> Drawn {
         let mut chart = ChartBuilder::on(area)
-            .right_y_label_area_size(100)
+            .y_label_area_size(85)
+            .margin_right(15)
             .build_cartesian_2d(0.0..1.0, range.clone())?;
         let pixels = chart.plotting_area().strip_coord_spec();
         let (width, height) = pixels.dim_in_pixel();

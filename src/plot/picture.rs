@@ -1,7 +1,7 @@
 //! An image in memory, the look of its charts, and its files.
 
 use crate::error::{Context, Result};
-use crate::output::folder;
+use crate::output::replacement;
 use plotters::coord::{Shift, types::RangedCoordf64};
 use plotters::prelude::*;
 use std::ops::Range;
@@ -43,7 +43,7 @@ impl Picture {
         let written =
             encoder.write_header().and_then(|mut writer| writer.write_image_data(&self.rgb));
         written.or_failure("cannot encode a picture")?;
-        folder::replace(path, &bytes)
+        replacement::replace(path, &bytes)
     }
 }
 
@@ -66,8 +66,9 @@ pub fn save_animation(frames: impl Iterator<Item = Result<Picture>>, path: &Path
         let frame = gif::Frame::from_rgb_speed(width, height, &rgb, GIF_SPEED);
         encoder.write_frame(&gif::Frame { delay: FRAME_HUNDREDTHS, ..frame }).or_failure(CANNOT)?;
     }
-    encoder
-        .map_or(Ok(()), |encoder| folder::replace(path, &encoder.into_inner().or_failure(CANNOT)?))
+    encoder.map_or(Ok(()), |encoder| {
+        replacement::replace(path, &encoder.into_inner().or_failure(CANNOT)?)
+    })
 }
 
 /// The finite `values`' span, widened if rounding is all that it holds.

@@ -1,8 +1,8 @@
-//! Rigid bodies as a deck states them, and the frame of cells in which their geometry is done.
+//! Rigid bodies as a deck states them.
 
+use super::CellFrame;
 use crate::formula::Formula;
-use crate::mesh::Mesh;
-use crate::shape::{Bounds, Placed, Shape};
+use crate::shape::{Placed, Shape};
 use glam::{DMat3, DQuat, DVec3};
 use std::sync::Arc;
 
@@ -84,63 +84,4 @@ impl Body {
 pub fn turn(vector: DVec3) -> DQuat {
     let (sin, cos) = libm::sincos(0.5 * vector.length());
     DQuat::from_vec4((sin * vector.normalize_or_zero()).extend(cos))
-}
-
-/// Lengths in units of the widest cell, from the domain's low corner.
-#[derive(Clone, Copy)]
-pub struct CellFrame {
-    pub dim: usize,
-    pub unit: f64,
-    pub min: DVec3,
-    /// A cell's width on each axis, and the domain's. Both are 0 along z in 2D.
-    pub spacing: DVec3,
-    pub size: DVec3,
-    /// The domain's size on periodic axes, else 0.
-    pub period: DVec3,
-}
-
-impl CellFrame {
-    pub fn of(mesh: &Mesh) -> Self {
-        let unit = mesh.greatest_width();
-        let spacing = mesh.width / unit * mesh.axes().as_dvec3();
-        let size = spacing * mesh.cells.as_dvec3();
-        Self {
-            dim: mesh.dim,
-            unit,
-            min: mesh.min,
-            spacing,
-            size,
-            period: DVec3::select(mesh.periodic, size, DVec3::ZERO),
-        }
-    }
-
-    pub fn to_cells(self, position: DVec3) -> DVec3 {
-        (position - self.min) / self.unit
-    }
-
-    /// The whole periods that bring `offset` closest to zero, once subtracted.
-    pub fn periods_in(self, offset: DVec3) -> DVec3 {
-        if self.period == DVec3::ZERO {
-            return DVec3::ZERO;
-        }
-        DVec3::select(
-            self.period.cmpgt(DVec3::ZERO),
-            self.period * (offset / self.period).round(),
-            DVec3::ZERO,
-        )
-    }
-
-    /// The domain, and on periodic axes as much of its images as holds `bounds`.
-    pub fn domain_round(self, bounds: Bounds) -> Bounds {
-        let is_unbounded = self.period.cmpgt(DVec3::ZERO);
-        Bounds {
-            min: DVec3::select(is_unbounded, bounds.min - 1.0, DVec3::ZERO),
-            max: DVec3::select(is_unbounded, bounds.max + 1.0, self.size),
-        }
-    }
-
-    /// The image of `placed` that is nearest to `other`.
-    pub fn image_near<'a>(self, placed: Placed<'a>, own: Bounds, other: Bounds) -> Placed<'a> {
-        placed.shifted(-self.periods_in(own.center() - other.center()))
-    }
 }

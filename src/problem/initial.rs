@@ -59,7 +59,9 @@ impl State {
         let density = self.density.as_ref()?.at(position.as_ref());
         let pressure = match self.thermal.as_ref()? {
             Thermal::Pressure(pressure) => pressure.at(position.as_ref()),
-            Thermal::Energy(energy) => (gamma - 1.0) * density * energy.at(position.as_ref()),
+            Thermal::Energy(energy) => {
+                super::pressure(gamma, density, energy.at(position.as_ref()))
+            }
         };
         Some(Flow { density, pressure, velocity: vector_at(self.velocity.as_ref()?, position) })
     }

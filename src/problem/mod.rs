@@ -2,14 +2,16 @@
 
 mod body;
 mod expectation;
+mod frame;
 mod initial;
 mod output;
 mod parallel;
 mod region;
 mod units;
 
-pub use body::{Body, CellFrame, Inertia, Kinematics, Motion, turn};
+pub use body::{Body, Inertia, Kinematics, Motion, turn};
 pub use expectation::Expectation;
+pub use frame::CellFrame;
 pub use initial::{InitialState, State, Thermal};
 pub use output::{Checkpoints, Output, Probe, Quantity, is_due};
 pub use parallel::{HaloOptions, MessageScheme, Parallel, Route, Staging};
@@ -156,4 +158,9 @@ impl Side {
             Self::Wall | Self::Periodic => None,
         }
     }
+}
+
+/// The ideal gas's equation of state, from its internal energy per unit mass.
+pub fn pressure(gamma: f64, density: f64, energy: f64) -> f64 {
+    (gamma - 1.0) * density * energy
 }

@@ -3,7 +3,11 @@
 //! They are powers of two, so the change is exact, and they bring the gas's values near 1. That
 //! keeps reciprocals within f32's range and sums within their fixed binary places, in any units.
 
-use super::{Flow, Problem};
+use super::{Flow, Problem, State};
+use crate::mesh::IndexBox;
+use glam::IVec3;
+
+const LATTICE_INTERVALS: i32 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Units {
@@ -51,13 +55,32 @@ fn power_of_two_near(value: f64) -> f64 {
 }
 
 impl Problem {
-    /// A sample of each state, the first one first, and the gas beyond each side.
+    /// Samples of each state, the first one first, and the gas beyond each side.
     pub fn typical_flows(&self) -> Vec<Flow> {
         let states = &self.initial.states;
-        let samples = states.iter().filter_map(|state| {
-            let position = self.mesh.cell_center(state.region.deepest_cell(&self.mesh));
-            state.over(&states[0]).flow_at(position, self.gamma)
+        let samples = states.iter().flat_map(|state| {
+            let whole = state.over(&states[0]);
+            let cells = self.sampled_cells(&whole);
+            cells
+                .into_iter()
+                .filter_map(move |cell| whole.flow_at(self.mesh.cell_center(cell), self.gamma))
         });
         samples.chain(self.sides.iter().flatten().filter_map(|side| side.flow())).collect()
+    }
+
+    /// A formula may peak far from the middle of its region, so it is tried on a lattice too.
+    fn sampled_cells(&self, state: &State) -> Vec<IVec3> {
+        let (mesh, region) = (&self.mesh, &state.region);
+        let mut cells = vec![region.deepest_cell(mesh)];
+        if !state.is_uniform() {
+            let bounds = region.bounds(mesh).intersect(mesh.domain());
+            let lattice = IndexBox::new(IVec3::ZERO, LATTICE_INTERVALS * mesh.axes() + 1).points();
+            let lattice =
+                lattice.map(|place| bounds.min + place * (bounds.size() - 1) / LATTICE_INTERVALS);
+            cells.extend(
+                lattice.filter(|&cell| region.covers_cell(mesh, self.initial.painting, cell)),
+            );
+        }
+        cells
     }
 }

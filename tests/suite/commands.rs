@@ -4,7 +4,7 @@ use crate::support::{Run, below, binary, repository};
 use std::process::Command;
 
 fn printed(arguments: &[&str]) -> String {
-    Run::command_line(arguments).env("VK_ICD_FILENAMES", "none").finish().stdout
+    Run::command_line(arguments).env("VK_DRIVER_FILES", "none").finish().stdout
 }
 
 #[test]
@@ -55,7 +55,9 @@ fn a_converted_deck_gives_the_same_bits() {
     assert_eq!(decks.len(), 14);
     for deck in decks {
         let converted = Run::toml(printed(&["convert", deck.to_str().unwrap()]));
-        assert!(converted.finish().bits() == Run::named(&deck).finish().bits(), "{deck:?}");
+        // The oracle's tests take the decks to their ends.
+        let bits = |run: Run| run.set("time.steps=6").finish().bits();
+        assert!(bits(converted) == bits(Run::named(&deck)), "{deck:?}");
     }
     Run::command_line(&["convert", "sod"]).is_refused(&["TOML deck already"]);
 }

@@ -106,3 +106,9 @@ fn a_result_that_is_not_as_expected_gives_status_3() {
     wrong.assert_error(3, &["kinetic_energy"]);
     assert!(wrong.text("clover.out").contains("considered NOT PASSED"));
 }
+
+#[test]
+fn a_step_too_short_for_the_precision_is_a_failure_and_not_a_hang() {
+    let run = Run::named("sod").set("scheme.precision=f32").set("time.initial_dt=1e-50");
+    run.attempt().assert_error(1, &["time.min_dt"]);
+}

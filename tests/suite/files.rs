@@ -149,3 +149,12 @@ fn clover_out_has_the_lines_that_harnesses_read() {
         assert!(text.contains(line), "{line}");
     }
 }
+
+#[test]
+fn a_deck_that_no_run_wrote_is_never_replaced() {
+    for flag in ["--overwrite", "--resume"] {
+        let results = Run::named("sod").file("out/deck.toml", "# mine").flag(flag).attempt();
+        results.assert_error(2, &["deck.toml that no run wrote"]);
+        assert_eq!(results.text("deck.toml"), "# mine");
+    }
+}

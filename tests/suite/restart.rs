@@ -61,7 +61,11 @@ fn with_checkpoints() -> Run {
 }
 
 fn checkpoints(results: &Results) -> Vec<String> {
-    results.file_names().into_iter().filter(|name| name.starts_with("checkpoint")).collect()
+    results
+        .file_names()
+        .into_iter()
+        .filter(|name| name.starts_with("checkpoint") && name.ends_with(".h5"))
+        .collect()
 }
 
 #[test]
@@ -102,6 +106,11 @@ fn a_damaged_checkpoint_is_named_and_passed_over() {
         );
         assert!(results.value("first_step") == 20.0 && results.bits() == bits);
     }
+
+    assert_eq!(
+        std::fs::metadata(results.path("checkpoint_25.h5.1")).unwrap().len(),
+        whole.len() as u64 - 100
+    );
 
     let newer = hdf5::File::open_rw(results.path("checkpoint_25.h5")).unwrap();
     newer.attr("format").unwrap().write_scalar(&2_u32).unwrap();
@@ -235,4 +244,31 @@ fn the_files_of_format_1_still_open() {
         stored("snapshot_00000.h5"),
         Run::named(stored("deck.toml")).finish().path("snapshot_00000.h5"),
     );
+}
+
+#[test]
+fn a_table_that_was_edited_is_kept_aside() {
+    let run = with_checkpoints().flag("--resume");
+    let results = run.clone().set("time.steps=2").finish();
+    let edited = results.text("history.csv").replace(',', ";");
+    std::fs::write(results.path("history.csv"), &edited).unwrap();
+    let results = then(results, run.set("time.steps=4"));
+    assert_eq!(results.text("history.csv.1"), edited);
+    assert_eq!(results.last_row("history.csv").get("step"), 4.0);
+}
+
+#[test]
+fn a_failed_check_fails_again_on_resuming() {
+    let run = Run::named("sod").set("time.steps=2").set("expect.mass=1").flag("--resume");
+    run.attempt_in(run.attempt().folder).assert_error(3, &["\"mass\" not as expected"]);
+}
+
+#[test]
+fn clover_out_goes_on_in_the_working_directory() {
+    let run = Run::command_line(&["run", "problem1", "--set=output.checkpoint_every=50"]);
+    let results = run.finish();
+    let results = then(results, run.flag("--restart=output/problem1-001/checkpoint_50.h5"));
+    let report = results.text("../clover.out");
+    assert_eq!(report.lines().filter(|line| line.starts_with(" Step  ")).count(), 75);
+    assert!(report.contains("considered PASSED"));
 }

@@ -130,3 +130,12 @@ fn with_a_tumbling_body_in_3d() {
         &[(4, "ranks = [2, 2, 1]")],
     );
 }
+
+#[test]
+fn with_a_formula_that_peaks_far_from_the_middle() {
+    let run = Run::toml(
+        "mesh = { cells = [47, 37], max = [1, 1] }\ntime.steps = 2
+        state = [{ density = 1, pressure = '1e-12 + 1e6 * exp(-(x^2 + y^2) / 1e-3)' }]",
+    );
+    assert_same_bits(&run, &[(1, "tiles = [13, 2]")]);
+}

@@ -93,7 +93,12 @@ fn wall_face_fluxes(invocation: Invocation) {
     if !has_work(invocation) { return; }
     let axis = axis_of_sweep(sweeps_done());
     let next = unit(axis);
-    let cells = array(mirrored_gas(here - 2 * next), mirrored_gas(here - next), mirrored_gas(here), mirrored_gas(here + next));
+    let cells = array(
+        mirrored_gas(here - 2 * next),
+        mirrored_gas(here - next),
+        mirrored_gas(here),
+        mirrored_gas(here + next),
+    );
     let masses = vec2(mass_before(sweeps_done(), here - next), mass_before(sweeps_done(), here));
     let flux = face_flux_among(fetch(VOLUME_FLUXES + axis, here), cells, masses);
     put(MASS_FLUX, here, flux.mass);

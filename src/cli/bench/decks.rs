@@ -23,7 +23,7 @@ pub fn run(arguments: &Arguments, comm: &Comm) -> Result<()> {
     for case in cases(arguments, comm)? {
         let problem = job::load_problem(case.0, &settings(case, &arguments.settings), comm)?;
         let adapter = arguments.device.choice().adapter_for(comm, problem.scheme.precision)?;
-        timings.push(driver::time_deck(&problem, comm, &adapter, arguments.repeat.into())?);
+        timings.push(driver::time_deck(&problem, comm, &adapter, arguments.repeat.get().into())?);
     }
     if comm.is_root() {
         say(&describe(&timings));

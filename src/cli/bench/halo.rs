@@ -51,8 +51,8 @@ fn rank_options(deck: &Path, arguments: &Arguments, comm: &Comm) -> Result<Ranki
             problem,
             comm,
             &gpu,
-            arguments.steps.into(),
-            arguments.repeat.into(),
+            arguments.steps.get().into(),
+            arguments.repeat.get().into(),
         )?);
     }
     ranking.timings.sort_by(|a, b| a.step_seconds.total_cmp(&b.step_seconds));

@@ -6,8 +6,9 @@ mod halo;
 use super::{arguments::DeviceArgument, job};
 use crate::comm::Comm;
 use crate::error::{Error, Exit, Result};
-use crate::output::folder;
+use crate::output::replacement;
 use itertools::Itertools;
+use std::num::{NonZeroU8, NonZeroU16};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -31,11 +32,11 @@ pub struct Arguments {
     )]
     exchange_every: Vec<u64>,
     /// For halos: the steps in each timing
-    #[arg(long, value_name = "N", default_value = "12", value_parser = clap::value_parser!(u8).range(1..), requires = "what")]
-    steps: u8,
+    #[arg(long, value_name = "N", default_value = "12", requires = "what")]
+    steps: NonZeroU8,
     /// Timings of each, of which the median counts
-    #[arg(long, value_name = "N", default_value = "3", value_parser = clap::value_parser!(u16).range(1..))]
-    repeat: u16,
+    #[arg(long, value_name = "N", default_value = "3")]
+    repeat: NonZeroU16,
     /// Also write the timings to this new file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -58,7 +59,9 @@ pub fn run(arguments: &Arguments) -> Exit {
 
 impl Arguments {
     fn save(&self, timings: &impl serde::Serialize, comm: &Comm) -> Result<()> {
-        comm.on_root(|| self.json.iter().try_for_each(|path| folder::replace_json(path, timings)))
+        comm.on_root(|| {
+            self.json.iter().try_for_each(|path| replacement::replace_json(path, timings))
+        })
     }
 }
 

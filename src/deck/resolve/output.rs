@@ -10,7 +10,8 @@ use std::collections::HashSet;
 
 /// Snapshots by time are refused past this many, which is surely a slip of the exponent.
 const MOST_SNAPSHOTS: f64 = 1e6;
-const MOST_PROBES: usize = 10_000;
+/// The queued samples of this many fit any adapter's largest binding.
+const MOST_PROBES: usize = 8_000;
 const STRONGEST_COMPRESSION: u64 = 9;
 
 fn unless_zero(every: Option<u64>) -> Option<u64> {

@@ -8,7 +8,8 @@ use std::fmt::Display;
 use std::time::Duration;
 
 /// Reals stay within this magnitude, so that a product of a few cannot overflow.
-const LARGEST_REAL: f64 = 1e75;
+pub const LARGEST_REAL: f64 = 1e75;
+pub const MOST_NAME_BYTES: usize = 200;
 /// Indices are `i32`, with room for ghosts and periodic images.
 const MOST_PER_AXIS: i64 = 1 << 28;
 
@@ -38,7 +39,10 @@ pub(crate) use entry;
 /// The names of those of a table's fields that are set.
 macro_rules! given {
     ($table:ident: $($field:ident),+) => {
-        [$($table.$field.as_ref().map(|_| stringify!($field))),+].into_iter().flatten().collect::<Vec<_>>()
+        [$($table.$field.as_ref().map(|_| stringify!($field))),+]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
     };
 }
 pub(crate) use given;
@@ -129,8 +133,10 @@ impl<'a> Entry<'a, String> {
     pub fn label(&self) -> Checked<&'a str> {
         let name = self.required()?;
         self.require(
-            !name.trim().is_empty() && name.len() <= 200 && !name.contains(char::is_control),
-            "needs 1 to 200 bytes, and no control character",
+            !name.trim().is_empty()
+                && name.len() <= MOST_NAME_BYTES
+                && !name.contains(char::is_control),
+            format_args!("needs 1 to {MOST_NAME_BYTES} bytes, and no control character"),
         )?;
         self.require(
             !name.trim_start().starts_with(['=', '+', '-', '@']),

@@ -1,20 +1,25 @@
 //! The tables of a deck that hold plain settings.
 
-use super::scope::{Checked, Entry, Scope, entry, given};
+use super::scope::{Checked, Entry, MOST_NAME_BYTES, Scope, entry, given};
 use crate::deck::schema::{self, Deck};
 use crate::mesh::Mesh;
 use crate::problem::{Expectation, HaloOptions, Parallel, Precision, Scheme, Timing};
 use glam::{BVec3, DVec3};
 
 const MOST_STEPS_AN_EXCHANGE: u64 = 64;
-const MOST_NAME_BYTES: usize = 200;
 
 pub fn name(root: &Scope, deck: &Deck) -> Checked<String> {
     let entry = entry!(root, deck.name);
     let name = entry.required()?;
     let is_fit = (1..=MOST_NAME_BYTES).contains(&name.len())
         && !name.contains(|c: char| c.is_control() || c == '/');
-    entry.require(is_fit, format_args!("names a folder, so it needs 1 to {MOST_NAME_BYTES} bytes and no `/` or control character"))?;
+    entry.require(
+        is_fit,
+        format_args!(
+            "names a folder, so it needs 1 to {MOST_NAME_BYTES} bytes and no `/` or control \
+             character"
+        ),
+    )?;
     Ok(name.clone())
 }
 

@@ -57,7 +57,10 @@ fn side(scope: &Scope, choice: &SideChoice, states: &[State], gamma: f64) -> Che
         match &side.shock {
             Some(shock) => states::shocked_flow(&scope.at("shock"), shock, states, gamma),
             None => gas.over(&states[0]).uniform_flow(gamma).ok_or_else(|| {
-                scope.fault("the first state is not uniform, so this side needs its own `density`, `pressure` and `velocity`")
+                scope.fault(
+                    "the first state is not uniform, so this side needs its own `density`, \
+                     `pressure` and `velocity`",
+                )
             }),
         }
     };

@@ -1,5 +1,6 @@
 //! A cloud's members, from a CSV file with a row for each.
 
+use crate::deck::resolve::scope::LARGEST_REAL;
 use glam::{DQuat, DVec3};
 
 /// The columns that say something about a member.
@@ -90,9 +91,12 @@ pub fn read(text: &str, dim: usize, most: usize) -> Result<Vec<Member>, String> 
             };
             let number =
                 if delimiter == b',' { cell.parse() } else { cell.replace(',', ".").parse() };
-            let value = number.ok().filter(|value: &f64| value.is_finite());
+            let value = number.ok().filter(|value: &f64| value.abs() <= LARGEST_REAL);
             member.values[*column] = Some(value.ok_or_else(|| {
-                format!("line {line}: {} is `{cell:.40}`, not a number", COLUMNS[*column])
+                let name = COLUMNS[*column];
+                format!(
+                    "line {line}: {name} is `{cell:.40}`, not a number within ±{LARGEST_REAL:e}"
+                )
             })?);
         }
         match member.values[..dim].iter().position(Option::is_none) {

@@ -18,8 +18,9 @@ pub fn check_thickness(shape: &Shape, frame: &CellFrame) -> Result<Option<String
     if thickest + SLACK < LEAST_THICKNESS {
         let (width, factor) = (frame.unit * thickest / LEAST_THICKNESS, LEAST_THICKNESS / thickest);
         return Err(format!(
-            "is too thin for the mesh: the largest ball inside it is {thickest:.2} cells across, and {LEAST_THICKNESS} are needed. \
-             Cells no wider than {width:.3e} would do, which is {factor:.2} times as many mesh.cells on each axis"
+            "is too thin for the mesh: the largest ball inside it is {thickest:.2} cells \
+             across, and {LEAST_THICKNESS} are needed. Cells no wider than {width:.3e} would \
+             do, which is {factor:.2} times as many mesh.cells on each axis"
         ));
     }
     Ok(if thickest + SLACK < SAFE_THICKNESS {
@@ -27,7 +28,12 @@ pub fn check_thickness(shape: &Shape, frame: &CellFrame) -> Result<Option<String
             "is {thickest:.1} cells thick; under {SAFE_THICKNESS}, some gas leaks through a body"
         ))
     } else {
-        (thinnest + SLACK < LEAST_THICKNESS).then(|| format!("has a tip or a part under {LEAST_THICKNESS} cells thick, where the pressure is less exact"))
+        (thinnest + SLACK < LEAST_THICKNESS).then(|| {
+            format!(
+                "has a tip or a part under {LEAST_THICKNESS} cells thick, where the pressure is \
+                 less exact"
+            )
+        })
     })
 }
 
@@ -53,8 +59,9 @@ pub fn check_position(body: &Body, frame: &CellFrame) -> Result<(), String> {
         }
         if bounds.size()[axis] + SLACK < period && reach + BAND > 0.5 * period + SLACK {
             return Err(format!(
-                "is too large for the periodic {name} axis: it reaches {reach:.1} cells, and with {BAND} more must fit in half \
-                 the period of {period:.0}; shrink it, or make it span the axis"
+                "is too large for the periodic {name} axis: it reaches {reach:.1} cells, and \
+                 with {BAND} more must fit in half the period of {period:.0}; shrink it, or \
+                 make it span the axis"
             ));
         }
     }

@@ -1,0 +1,70 @@
+//! Replaces a file without risk to it.
+
+use super::folder::Folder;
+use crate::error::{Context, Result};
+use rustix::fs::FallocateFlags;
+use rustix::io::Errno;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub(super) const PARTIAL: &str = ".partial";
+
+pub fn replace_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    let text = serde_json::to_string_pretty(value)
+        .or_failure(format_args!("cannot encode {}", path.display()))?;
+    replace(path, (text + "\n").as_bytes())
+}
+
+/// Writes a whole file, and the folders above it.
+pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
+    let replacement = Replacement::of(path);
+    fs::create_dir_all(Folder::of(path).0)
+        .and_then(|()| fs::write(partial(path), contents))
+        .and_then(|()| replacement.commit())
+        .or_failure(format_args!("cannot write {}", path.display()))
+}
+
+/// The name that `path` has while it is being written.
+pub fn partial(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(PARTIAL);
+    name.into()
+}
+
+/// A file being written under its [`partial`] name, which is removed unless it is committed. A
+/// reader sees the old file or the new one, and never a part, even after a power cut.
+pub struct Replacement(PathBuf);
+
+impl Replacement {
+    pub fn of(path: &Path) -> Self {
+        Self(path.to_owned())
+    }
+
+    fn open(&self) -> io::Result<File> {
+        File::options().append(true).create(true).open(partial(&self.0))
+    }
+
+    /// Claims room on the disk, where the file system can.
+    pub fn reserve(&self, bytes: u64) -> io::Result<()> {
+        match rustix::fs::fallocate(self.open()?, FallocateFlags::KEEP_SIZE, 0, bytes) {
+            Err(Errno::OPNOTSUPP) => Ok(()),
+            reserved => Ok(reserved?),
+        }
+    }
+
+    pub fn commit(&self) -> io::Result<()> {
+        let file = self.open()?;
+        // This gives back the room that was reserved and not used.
+        file.set_len(file.metadata()?.len())?;
+        file.sync_all()?;
+        fs::rename(partial(&self.0), &self.0)?;
+        File::open(Folder::of(&self.0).0)?.sync_all()
+    }
+}
+
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        fs::remove_file(partial(&self.0)).ok();
+    }
+}
