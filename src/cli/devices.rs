@@ -14,11 +14,22 @@ pub struct Arguments {
     /// Run every variant of the kernels on small problems with known answers, on each rank's adapter
     #[arg(long)]
     check: bool,
+    /// Check only the variants whose names hold this text, such as 2D or body
+    #[arg(long, value_name = "TEXT", requires = "check", value_parser = part_of_a_variant)]
+    only: Option<String>,
     /// Choose the adapters, and check them, for this precision
     #[arg(long, value_name = "BITS", default_value = "f64")]
     precision: Precision,
     #[command(flatten)]
     device: DeviceArgument,
+}
+
+fn part_of_a_variant(text: &str) -> Result<String, String> {
+    let names = || VARIANTS.iter().map(|variant| variant.name);
+    match names().any(|name| name.contains(text)) {
+        true => Ok(text.to_owned()),
+        false => Err(format!("the variants are {}", names().join(", "))),
+    }
 }
 
 pub fn run(arguments: &Arguments, comm: &Comm) -> Result<Exit> {
@@ -43,7 +54,8 @@ pub fn run(arguments: &Arguments, comm: &Comm) -> Result<Exit> {
     }
 
     let mut wrong = Vec::new();
-    for variant in VARIANTS {
+    let part = arguments.only.as_deref().unwrap_or_default();
+    for variant in VARIANTS.iter().filter(|variant| variant.name.contains(part)) {
         let faults = comm.gather(&variant.check(&adapter).err())?.into_iter().enumerate();
         let faults =
             faults.filter_map(|(rank, fault)| Some(format!("WRONG on rank {rank}: {}", fault?)));

@@ -3,9 +3,10 @@
 use super::simulation::Simulation;
 use crate::comm::Comm;
 use crate::error::Result;
-use crate::gpu::{Adapter, Buffer, Gpu, Word};
+use crate::gpu::{Adapter, Buffer, Gpu, Kernel, Shader, wgsl};
 use crate::output::{Check, Job, Outcome};
 use crate::problem::Problem;
+use glam::{UVec3, UVec4};
 use itertools::Itertools;
 use std::rc::Rc;
 use std::time::Instant;
@@ -73,17 +74,25 @@ pub fn time_deck(
 }
 
 fn copy_bandwidth(gpu: &Gpu, comm: &Comm) -> Result<f64> {
-    let bytes = comm.least(COPIED_BYTES.min(gpu.adapter().info.largest_binding));
-    let buffer = || comm.agree(Buffer::<Word>::new(gpu, bytes as usize / size_of::<Word>()));
-    let (source, target) = (buffer()?, buffer()?);
+    const LANES: usize = 256;
+    const GROUPS_A_ROW: usize = 1024;
+    let most = comm.least(COPIED_BYTES.min(gpu.adapter().info.largest_binding)) as usize;
+    let row_bytes = GROUPS_A_ROW * LANES * size_of::<UVec4>();
+    let (rows, bytes) = (most / row_bytes, most - most % row_bytes);
+    let buffer = || comm.agree(Buffer::<UVec4>::new(gpu, bytes / size_of::<UVec4>()));
+    let bindings = [buffer()?.named("source"), buffer()?.named("copied")];
+    let shader = Shader::default().constant("LANES", LANES).files(wgsl!["driver/copy"]);
+    let kernel = comm.agree(Kernel::new(gpu, &shader, "copy"))?;
+    let groups = UVec3::new(GROUPS_A_ROW as u32, rows as u32, 1);
     let copy = |times| {
-        (0..times).for_each(|_| source.copy_to(&target, source.len(), "copy"));
+        (0..times).for_each(|_| kernel.launch(&bindings, &groups.x, groups));
         Ok(())
     };
     // The first use of a buffer clears it.
-    copy(2)?;
-    let seconds = time_on_all(gpu, comm, || copy(COPIES))?;
-    Ok((2 * COPIES * comm.size) as f64 * bytes as f64 / seconds)
+    copy(1)?;
+    let copies = if gpu.adapter().info.is_software { 1 } else { COPIES };
+    let seconds = time_on_all(gpu, comm, || copy(copies))?;
+    Ok((2 * copies * comm.size) as f64 * bytes as f64 / seconds)
 }
 
 /// The seconds that `work` takes, on the device too, on the slowest of the ranks.

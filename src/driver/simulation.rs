@@ -15,8 +15,12 @@ use crate::mesh::Mesh;
 use crate::output::{Outcome, StepRecord};
 use crate::problem::{HaloOptions, Problem, Units};
 use glam::DVec3;
+use rayon::prelude::*;
 use std::rc::Rc;
 use std::time::Instant;
+
+/// Each takes a thread, and some 40 MB of the host's memory.
+const SLABS_PAINTED_AT_ONCE: usize = 8;
 
 pub struct Simulation {
     pub problem: Rc<Problem>,
@@ -109,11 +113,16 @@ impl Simulation {
 
     pub(super) fn paint(&mut self) -> Result<()> {
         let (fields, Problem { initial, mesh, gamma, .. }) = (&self.fields, &*self.problem);
-        self.comm.agree(fields.slabs(Mesh::points_of).try_for_each(|(tile, slab)| {
-            let values = initial.paint(mesh, *gamma, slab)?;
-            Variable::of_state(mesh.dim).zip(values.chunks(slab.count())).try_for_each(
-                |(variable, values)| self.transfer.write(fields, tile, variable, slab, values),
-            )
+        let slabs: Vec<_> = fields.slabs(Mesh::points_of).collect();
+        self.comm.agree(slabs.chunks(SLABS_PAINTED_AT_ONCE).try_for_each(|slabs| {
+            let boxes: Vec<_> = slabs.iter().map(|&(_, slab)| slab).collect();
+            let painted: Vec<_> =
+                boxes.into_par_iter().map(|slab| initial.paint(mesh, *gamma, slab)).collect();
+            slabs.iter().zip(painted).try_for_each(|(&(tile, slab), values)| {
+                Variable::of_state(mesh.dim).zip(values?.chunks(slab.count())).try_for_each(
+                    |(variable, values)| self.transfer.write(fields, tile, variable, slab, values),
+                )
+            })
         }))?;
         self.exchange_and_prepare()?;
         self.start_probes(&[])

@@ -7,10 +7,15 @@ use crate::support::{Run, below, repository};
 fn every_example_runs_by_its_name() {
     let decks = std::fs::read_dir(repository("decks")).unwrap().map(|entry| entry.unwrap().path());
     for deck in decks.filter(|path| path.extension().is_some_and(|extension| extension == "toml")) {
-        let results = Run::named(deck.file_stem().unwrap())
-            .set("time.steps=1")
-            .set("output={ snapshots = 'none' }")
-            .finish();
+        let name = deck.file_stem().unwrap().to_str().unwrap();
+        let run = Run::named(name).set("time.steps=1").set("output={ snapshots = 'none' }");
+        let results = match name {
+            "vortices" => run.set("mesh.cells=[32,32]"),
+            "blast" => run.set("mesh.cells=[32,24,16]"),
+            "tumbling" => run.set("mesh.cells=[80,40,40]"),
+            _ => run,
+        };
+        let results = results.finish();
         assert_eq!(results.value("steps"), 1.0);
     }
 }

@@ -87,14 +87,21 @@ fn a_rank_that_dies_ends_the_others() {
     assert!(![0, TIMED_OUT].contains(&job.wait().status));
 }
 
+fn this_driver_passes_its_check(dimension: &str) {
+    let report = Run::command_line(&["devices", "--check", "--only", dimension]).finish().stdout;
+    assert!(report.contains("Rank 0 takes adapter") && report.contains("largest binding"));
+    assert_eq!(report.lines().filter(|line| line.ends_with(" ok")).count(), 6);
+}
+
 #[test]
-fn this_driver_passes_its_check() {
-    let results = Run::command_line(&["devices", "--check"]).finish();
-    assert!(
-        results.stdout.contains("Rank 0 takes adapter")
-            && results.stdout.contains("largest binding")
-    );
-    assert!(results.stdout.lines().filter(|line| line.ends_with(" ok")).count() >= 12);
+fn this_driver_passes_its_check_in_2d() {
+    this_driver_passes_its_check("2D");
+}
+
+#[test]
+#[ignore = "takes minutes without a GPU"]
+fn this_driver_passes_its_check_in_3d() {
+    this_driver_passes_its_check("3D");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use crate::same_bits::{channel_2d, channel_3d, colliding_cloud};
 use crate::support::{Results, Run, by_size, repository, signal, wait_for};
+use std::process::Command;
 use std::time::Duration;
 
 const PROBES_2D: &str =
@@ -212,18 +213,26 @@ fn kills_on_three_ranks_lose_nothing() {
 #[test]
 fn a_disk_that_fills_up_leaves_the_earlier_checkpoint_whole() {
     let run = Run::named("vortices")
-        .set("mesh.cells=[600,600]")
+        .set("mesh.cells=[200,200]")
         .set("output={ checkpoints_kept = 1, snapshots = 'none' }")
         .flag("--resume");
     let mut results = run.clone().set("time.steps=1").finish();
-    let run = run.set("time.steps=2");
-    for limited in [run.clone(), run.clone().ranks(2)] {
-        // No file may pass 8 MiB, and a checkpoint takes 11.
-        results = limited.wrapped("ulimit -f 16384").attempt_in(results.folder);
-        results.assert_error(1, &["cannot write out/checkpoint_2.h5"]);
+    let endless = run.clone().set("time.steps=1000000");
+    for limited in [endless.clone(), endless.ranks(2)] {
+        let job = limited.start_in(results.folder);
+        wait_for(|| !job.path("summary.json").exists());
+        // From now on no file may pass a megabyte, and a checkpoint takes 1.3.
+        for rank in job.ranks() {
+            let limit = Command::new("prlimit").args(["--fsize=1000000", "--pid", &rank]).status();
+            assert!(limit.unwrap().success());
+        }
+        signal("USR1", &job.ranks()[..1]);
+        results = job.wait();
+        results.assert_error(1, &["cannot write out/checkpoint_"]);
         assert_eq!(checkpoints(&results), ["checkpoint_1.h5"]);
         assert_eq!(results.summary()["status"], "failed");
     }
+    let run = run.set("time.steps=2");
     assert!(then(results, run.clone()).bits() == run.finish().bits());
 }
 
@@ -268,7 +277,7 @@ fn clover_out_goes_on_in_the_working_directory() {
     let run = Run::command_line(&["run", "problem1", "--set=output.checkpoint_every=50"]);
     let results = run.finish();
     let results = then(results, run.flag("--restart=output/problem1-001/checkpoint_50.h5"));
-    let report = results.text("../clover.out");
+    let report = std::fs::read_to_string(results.folder.path().join("clover.out")).unwrap();
     assert_eq!(report.lines().filter(|line| line.starts_with(" Step  ")).count(), 75);
     assert!(report.contains("considered PASSED"));
 }

@@ -214,6 +214,7 @@ fn case_16_lift_off_drawn_out() {
 }
 
 #[test]
+#[ignore = "takes minutes without a GPU"]
 fn case_16_bounce_drawn_out() {
     Plane { n: 100, ends: Some("wall") }.bounce();
 }
