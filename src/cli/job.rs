@@ -24,14 +24,14 @@ pub fn on_all(force_mpi: bool, command: impl FnOnce(&Comm) -> Result<Exit>) -> E
 fn tell(error: &Error, comm: &Comm) -> Exit {
     if comm.size > 1 && !error.on_all_ranks {
         complain(&format!("error: on rank {}: {error}", comm.rank));
-        comm.abort_others(error.exit);
+        comm.abort(error.exit);
     } else if comm.is_root() {
         complain(&format!("error: {error}"));
     }
     if error.must_abort {
         // Every rank waits here until the first has told it.
         comm.any(true);
-        comm.abort_others(error.exit);
+        comm.abort(error.exit);
     }
     error.exit
 }

@@ -68,9 +68,9 @@ impl Comm {
         self.universe.as_ref().map(|universe| universe.world())
     }
 
-    /// Ends every other rank at once.
-    pub fn abort_others(&self, exit: Exit) {
-        if let Some(world) = self.others() {
+    /// Ends every rank at once, if MPI runs.
+    pub fn abort(&self, exit: Exit) {
+        if let Some(world) = self.world() {
             world.abort(exit as i32);
         }
     }

@@ -214,26 +214,27 @@ fn kills_on_three_ranks_lose_nothing() {
 fn a_disk_that_fills_up_leaves_the_earlier_checkpoint_whole() {
     let run = Run::named("vortices")
         .set("mesh.cells=[200,200]")
-        .set("output={ checkpoints_kept = 1, snapshots = 'none' }")
+        .set("output={ checkpoint_every = 1, checkpoints_kept = 1, snapshots = 'none' }")
+        .set("output.summary_every=1")
         .flag("--resume");
-    let mut results = run.clone().set("time.steps=1").finish();
-    let endless = run.clone().set("time.steps=1000000");
-    for limited in [endless.clone(), endless.ranks(2)] {
-        let job = limited.start_in(results.folder);
-        wait_for(|| !job.path("summary.json").exists());
+    for ranks in [1, 2] {
+        let job = run.clone().ranks(ranks).start_in(tempfile::tempdir().unwrap());
+        // Some drivers keep their memory in a file, so the run must have all it needs by then.
+        let history = || std::fs::read_to_string(job.path("history.csv")).unwrap_or_default();
+        wait_for(|| history().lines().count() > 6);
         // From now on no file may pass a megabyte, and a checkpoint takes 1.3.
         for rank in job.ranks() {
             let limit = Command::new("prlimit").args(["--fsize=1000000", "--pid", &rank]).status();
             assert!(limit.unwrap().success());
         }
-        signal("USR1", &job.ranks()[..1]);
-        results = job.wait();
+        let results = job.wait();
         results.assert_error(1, &["cannot write out/checkpoint_"]);
-        assert_eq!(checkpoints(&results), ["checkpoint_1.h5"]);
         assert_eq!(results.summary()["status"], "failed");
+        let failed_at = results.value("steps");
+        assert_eq!(checkpoints(&results), [format!("checkpoint_{}.h5", failed_at - 1.0)]);
+        let run = run.clone().set(format!("time.steps={failed_at}"));
+        assert!(then(results, run.clone()).bits() == run.finish().bits());
     }
-    let run = run.set("time.steps=2");
-    assert!(then(results, run.clone()).bits() == run.finish().bits());
 }
 
 #[test]
