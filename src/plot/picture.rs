@@ -112,6 +112,7 @@ pub fn draw_axes(chart: &mut Chart, names: [&str; 2], ticks: [usize; 2], grid: R
     let mut axes = chart.configure_mesh();
     axes.x_desc(names[0]).x_labels(ticks[0]).y_desc(names[1]).y_labels(ticks[1]);
     axes.label_style(FONT).axis_desc_style(FONT).bold_line_style(grid).max_light_lines(0);
+    axes.set_all_tick_mark_size(5);
     Ok(axes
         .x_label_formatter(&|&value| tick_label(value, &across))
         .y_label_formatter(&|&value| tick_label(value, &up))

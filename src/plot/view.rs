@@ -46,7 +46,9 @@ impl View<'_> {
             .iter()
             .map(|snapshot| self.map(snapshot).map(|map| map.range()))
             .try_collect()?;
-        let range = picture::range_of(ranges.iter().flat_map(|range| [range.start, range.end]));
+        // The first may hold a charge, beside which nothing later would show.
+        let later = &ranges[usize::from(ranges.len() > 2)..];
+        let range = picture::range_of(later.iter().flat_map(|range| [range.start, range.end]));
         picture::save_animation(
             snapshots.iter().map(|snapshot| self.map(snapshot)?.draw(range.clone())),
             path,

@@ -34,7 +34,7 @@ impl DistanceGrid {
         let counts = (bounds.size() * axes.as_dvec3() / Self::BRICK_WIDTH).ceil().max(DVec3::ONE);
         let too_large = || {
             Err("its distances do not fit the adapter's largest buffer; cut away what lies \
-                     outside the domain, or coarsen the mesh"
+                 outside the domain, or coarsen the mesh"
                 .to_owned())
         };
         if counts.element_product() > MOST_BRICKS {

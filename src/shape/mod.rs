@@ -206,7 +206,8 @@ impl Shape {
         (farthest + radius, if farthest > 0.0 { farthest + radius } else { 0.0 })
     }
 
-    /// The width of the largest ball inside the shape, and that of its thinnest part.
+    /// The width of the largest ball inside the shape, or of an amply large one, and that of its
+    /// thinnest part.
     pub fn thickness(&self) -> (f64, f64) {
         match &self.surface {
             Some(surface) => surface.thickness(self.dim),

@@ -15,6 +15,8 @@ const SLIVER: f64 = 1e-9;
 /// Samples are a cell apart, or this many to the diagonal of a larger shape.
 const MOST_SAMPLES_ACROSS: f64 = 64.0;
 const MOST_THICKNESS_PROBES: usize = 2000;
+/// No check asks for more, and the middle of a round shape is equally near all its triangles.
+const AMPLE_DEPTH: f64 = 4.0;
 
 /// Its triangles are counter-clockwise from outside.
 pub struct Surface {
@@ -93,7 +95,7 @@ impl Surface {
             let Some(chord) = self.exit_distance(point - 1e-6 * normal, -normal) else { continue };
             thinnest = thinnest.min(chord);
             for depth in [chord / 2.0, chord / 3.0, chord / 4.0] {
-                if depth > deepest {
+                if depth > deepest && deepest < AMPLE_DEPTH {
                     deepest = deepest.max(-self.distance(point - depth * normal).0);
                 }
             }
