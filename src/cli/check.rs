@@ -6,7 +6,7 @@ use crate::driver::Layout;
 use crate::error::Result;
 use crate::fields::Transfer;
 use crate::plot;
-use crate::problem::Problem;
+use crate::problem::{CellFrame, Problem};
 use bytesize::ByteSize;
 use std::path::PathBuf;
 
@@ -14,6 +14,7 @@ use std::path::PathBuf;
 const LARGEST_BINDING: u64 = i32::MAX as u64;
 /// Working out formulas at more points than this takes too long for a check.
 const MOST_PAINTED_POINTS: usize = 1 << 25;
+const MOST_LISTED_BODIES: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,7 +26,7 @@ pub struct Arguments {
     /// Draw the initial density and the bodies into this file
     #[arg(long, value_name = "PNG")]
     picture: Option<PathBuf>,
-    /// The plane of a 3D deck to draw, such as z=0.5 [default: the middle in z]
+    /// The plane of a 3D deck to draw, such as z=0.5 [default: in z, through the first body]
     #[arg(long, value_name = "AXIS=PLACE", requires = "picture")]
     slice: Option<plot::Slice>,
 }
@@ -41,11 +42,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         plot::initial_state(&problem, arguments.slice)?.save(path)?;
     }
     let (mesh, cut) = (&problem.mesh, &layout.decomposition);
+    let frame = CellFrame::of(mesh);
+    let bodies = problem.bodies.iter().take(MOST_LISTED_BODIES).map(|body| {
+        let bounds = frame.describe(body.placed(&frame, &body.start).bounds());
+        format!("  body     `{}` spans {bounds}\n", body.name)
+    });
+    let bodies: String = bodies.collect();
     print(format!(
         "{} is a valid deck.\n  \
          problem  {} cells, {}, {} state(s), {} body(ies), {} probe(s)\n  \
          ranks    {}, each with {} tile(s) of up to {} cells, and a halo {} deep\n  \
-         memory   {} for the fields of each rank, on its device\n",
+         memory   {} for the fields of each rank, on its device\n{bodies}",
         problem.name,
         mesh.describe(mesh.cells),
         problem.scheme,

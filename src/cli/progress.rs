@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 
 const LINE_INTERVAL: Duration = Duration::from_secs(5);
 const BAR_LENGTH: u64 = 1000;
+const STEPS_TO_JUDGE_BY: u64 = 20;
 
 pub struct Progress {
     problem: Rc<Problem>,
@@ -95,6 +96,8 @@ impl Progress {
         let done = self.share_done(now);
         let left =
             Duration::try_from_secs_f64(seconds * (1.0 - done) / (done - self.share_done(first)));
+        // The first steps are short, and may include compilation.
+        let left = left.ok().filter(|_| now.step >= first.step + STEPS_TO_JUDGE_BY);
         format!(
             "time {:.4e}, step {}, dt {:.2e}, {:.2e} cell-steps/s{}",
             now.time,

@@ -114,7 +114,7 @@ impl Run<'_> {
         let records = self.simulation.take_batch(schedule, u64::MAX)?;
         self.recorder.record(&records, self.timings.stepping + started.elapsed())?;
         self.observer.advanced(self.simulation.now);
-        self.timings.stepping += started.elapsed();
+        self.timings.add_steps(records.len(), started.elapsed());
         self.timers.iter_mut().try_for_each(DeviceTimers::collect)
     }
 

@@ -133,8 +133,10 @@ pub fn closing_lines(report: &RunReport) -> (String, String) {
              This test is considered {verdict}\n"
         ))
     });
-    // Kernels are compiled before the first step, which is then like any other.
-    let timing = format!(" Wall clock    {:.9}\n First step overhead   0.0\n", report.loop_seconds);
+    let RunReport { loop_seconds, first_step_overhead, .. } = report;
+    let timing = format!(
+        " Wall clock    {loop_seconds:.9}\n First step overhead   {first_step_overhead:.9}\n"
+    );
     (check.unwrap_or_default(), timing)
 }
 

@@ -108,11 +108,25 @@ pub struct Timings {
     pub setup: Duration,
     pub stepping: Duration,
     pub checkpointing: Duration,
+    /// The seconds of this job's first two steps.
+    first_seconds: Vec<f64>,
 }
 
 impl Timings {
     pub fn new(first_step: u64, setup: Duration) -> Self {
-        Self { first_step, setup, stepping: Duration::ZERO, checkpointing: Duration::ZERO }
+        Self {
+            first_step,
+            setup,
+            stepping: Duration::ZERO,
+            checkpointing: Duration::ZERO,
+            first_seconds: Vec::new(),
+        }
+    }
+
+    pub fn add_steps(&mut self, steps: usize, took: Duration) {
+        self.stepping += took;
+        let noted = steps.min(2 - self.first_seconds.len());
+        self.first_seconds.extend(std::iter::repeat_n(took.as_secs_f64() / steps as f64, noted));
     }
 }
 
@@ -137,6 +151,9 @@ pub struct RunReport {
     pub loop_seconds: f64,
     pub checkpoint_seconds: f64,
     pub cell_steps_per_second: f64,
+    /// How much longer the first step took than the second. Some drivers compile in it.
+    #[serde(skip)]
+    pub first_step_overhead: f64,
     #[serde(skip)]
     pub profile: Option<super::Profile>,
 }
@@ -190,6 +207,10 @@ impl RunReport {
             loop_seconds,
             checkpoint_seconds: timings.checkpointing.as_secs_f64(),
             cell_steps_per_second: if cell_steps > 0.0 { cell_steps / loop_seconds } else { 0.0 },
+            first_step_overhead: match timings.first_seconds[..] {
+                [first, second] => first - second,
+                _ => 0.0,
+            },
             profile: None,
         }
     }

@@ -63,10 +63,11 @@ pub fn curves(table: &Path) -> Result<Option<Picture>> {
 fn read(
     table: &mut StoredTable,
     columns: &[&str],
-    adds_up: bool,
+    of_bodies: bool,
 ) -> Result<IndexMap<String, Vec<Curve>>> {
     let (time, owner) = (table.column("time")?, table.owner_column());
     let places: Vec<_> = columns.iter().map(|column| table.column(column)).try_collect()?;
+    let dt = of_bodies.then(|| table.column("dt")).transpose()?;
     let empty = vec![Curve::new(); places.len()];
     let (mut owners, mut sums, mut has_more) = (IndexMap::new(), empty.clone(), false);
     while let Some(row) = table.next_row()? {
@@ -77,6 +78,9 @@ fn read(
             has_room.then(|| owners.entry(name.to_owned()).or_insert_with(|| empty.clone()));
         for (index, &place) in places.iter().enumerate() {
             let value = table.number(&row, place)?;
+            // A force or a torque is that at the start of its step.
+            let dt = dt.filter(|_| !columns[index].starts_with('j'));
+            let time = time - dt.map_or(Ok(0.0), |dt| table.number(&row, dt))?;
             own.iter_mut().for_each(|curves| curves[index].push((time, value)));
             match sums[index].last_mut() {
                 Some(last) if last.0 == time => last.1 += value,
@@ -84,7 +88,7 @@ fn read(
             }
         }
     }
-    Ok(if has_more && adds_up { IndexMap::from([("sum of".to_owned(), sums)]) } else { owners })
+    Ok(if has_more && of_bodies { IndexMap::from([("sum of".to_owned(), sums)]) } else { owners })
 }
 
 fn draw_panel(area: &Area, name: &str, curves: &[(String, &Curve)]) -> Drawn {

@@ -14,7 +14,12 @@ use ndarray::Array2;
 pub fn initial_state(problem: &Problem, slice: Option<Slice>) -> Result<Picture> {
     let mesh = &problem.mesh;
     let domain = (0..mesh.dim).map(|axis| mesh.min[axis]..mesh.node_position(mesh.cells)[axis]);
-    let window = Window::new(&domain.collect_vec(), slice)?;
+    let through_a_body = problem.bodies.first().filter(|_| mesh.dim == 3).map(|body| {
+        let frame = CellFrame::of(mesh);
+        let middle = body.placed(&frame, &body.start).bounds().center().z.clamp(0.0, frame.size.z);
+        Slice { axis: 2, place: frame.min.z + middle * frame.unit }
+    });
+    let window = Window::new(&domain.collect_vec(), slice.or(through_a_body))?;
     let cells = mesh.cells.min(IVec3::splat(MOST_POINTS as i32));
     let shown = Mesh {
         cells,

@@ -36,6 +36,15 @@ impl CellFrame {
         (position - self.min) / self.unit
     }
 
+    /// In the deck's units, for a message.
+    pub fn describe(self, bounds: Bounds) -> String {
+        let [min, max] = [bounds.min, bounds.max].map(|corner| {
+            // An f32 prints without the noise of rounding.
+            (self.min + (corner * 1e6).round() * 1e-6 * self.unit).as_vec3().to_array()
+        });
+        format!("{:?} to {:?}", &min[..self.dim], &max[..self.dim])
+    }
+
     /// The whole periods that bring `offset` closest to zero, once subtracted.
     pub fn periods_in(self, offset: DVec3) -> DVec3 {
         if self.period == DVec3::ZERO {

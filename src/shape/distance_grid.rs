@@ -33,8 +33,8 @@ impl DistanceGrid {
         let bounds = shape.own_bounds().grow(MARGIN);
         let counts = (bounds.size() * axes.as_dvec3() / Self::BRICK_WIDTH).ceil().max(DVec3::ONE);
         let too_large = || {
-            Err("its distances do not fit the adapter's largest buffer; cut away what lies \
-                 outside the domain, or coarsen the mesh"
+            Err("its distances do not fit the adapter's largest buffer; check its `scale`, cut away \
+                 what lies outside the domain, or coarsen the mesh"
                 .to_owned())
         };
         if counts.element_product() > MOST_BRICKS {

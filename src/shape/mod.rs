@@ -192,7 +192,7 @@ impl Shape {
         (ends.chain(vertices), radius)
     }
 
-    fn own_bounds(&self) -> Bounds {
+    pub fn own_bounds(&self) -> Bounds {
         match &self.surface {
             Some(surface) => Bounds::round(surface.vertices().iter().copied()),
             None => Bounds::round(self.spine().0).grow(self.spine().1),

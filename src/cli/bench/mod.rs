@@ -37,7 +37,7 @@ pub struct Arguments {
     /// Timings of each, of which the median counts
     #[arg(long, value_name = "N", default_value = "3")]
     repeat: NonZeroU16,
-    /// Also write the timings to this new file
+    /// Also write the timings to this file, which must not exist
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
     #[command(flatten)]

@@ -11,7 +11,9 @@ use super::inputs::Inputs;
 use super::report::Fault;
 use super::schema::Deck;
 use crate::formula::{self, Constants};
-use crate::problem::{Expectation, Problem, Side};
+use crate::mesh::Mesh;
+use crate::problem::{Expectation, InitialState, Probe, Problem, Side};
+use glam::DVec3;
 use scope::{Checked, Scope};
 
 /// Gathers the faults of parts that can be checked apart, so that all are shown at once.
@@ -66,7 +68,8 @@ fn resolve(deck: &Deck, inputs: Inputs, faults: &mut Faults) -> Option<Problem> 
 
     let mut warnings = Vec::new();
     let restitution = faults.keep(settings::restitution(&root.at("contact"), deck));
-    let bodies = bodies::bodies(&root, deck, &mesh, &inputs, &mut warnings, faults)?;
+    let places = gas_places(deck, &mesh, &initial, probes.as_deref().unwrap_or_default());
+    let bodies = bodies::bodies(&root, deck, &mesh, &inputs, places, &mut warnings, faults)?;
     let mut as_run = deck.clone();
     let inputs = inputs.relocate(&mut as_run);
     let test_problem = deck.legacy.as_ref().and_then(|legacy| legacy.test_problem);
@@ -93,6 +96,24 @@ fn resolve(deck: &Deck, inputs: Inputs, faults: &mut Faults) -> Option<Problem> 
         expectations: expectations?.into_iter().chain(published).collect(),
         warnings,
     })
+}
+
+/// The probes, and the middles of the states that hold a total.
+fn gas_places(
+    deck: &Deck,
+    mesh: &Mesh,
+    initial: &InitialState,
+    probes: &[Probe],
+) -> impl Iterator<Item = (String, DVec3)> {
+    let states = deck.state.iter().zip(&initial.states).enumerate().skip(1);
+    let charges =
+        states.filter(|(_, (state, _))| state.total_mass.is_some() || state.total_energy.is_some());
+    let charges = charges.map(|(index, (_, state))| {
+        (format!("the middle of state.{index}"), mesh.cell_center(state.region.deepest_cell(mesh)))
+    });
+    charges.chain(
+        probes.iter().map(|probe| (format!("the probe `{}`", probe.name), probe.position.into())),
+    )
 }
 
 fn constants(deck: &Deck) -> Checked<Constants> {

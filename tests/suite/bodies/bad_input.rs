@@ -110,3 +110,19 @@ fn clouds_that_cannot_be_placed() {
         cloud("file = 'dust.csv'").file("dust.csv", csv).is_refused(&["dust.csv", cause]);
     }
 }
+
+#[test]
+fn likely_slips_are_warned_of() {
+    let check = |settings: &[&str]| {
+        let run = Run::command_line(&["check", settings[0]]);
+        settings[1..].iter().fold(run, |run, setting| run.set(setting)).finish()
+    };
+    let buried = check(&["blast", "body.0.position=[3,6,1.5]", "probe=[{ position = [4, 6, 1] }]"]);
+    for place in ["the middle of state.1", "the probe `probe0`"] {
+        assert!(buried.stderr.contains(&format!("{place} is inside `building`")));
+    }
+    assert!(buried.stdout.contains("`building` spans [1.0, 4.0, 0.0] to [5.0, 8.0, 3.0]"));
+    let on_the_wall = check(&["blast", "probe=[{ position = [9, 6, 1] }]"]);
+    assert_eq!(on_the_wall.stderr, "");
+    assert!(check(&["tumbling", "body.0.scale=2"]).stderr.contains("check its `scale`"));
+}

@@ -9,9 +9,10 @@ mod shapes;
 use super::Faults;
 use super::scope::{Checked, Scope, entry, given};
 use crate::deck::inputs::Inputs;
-use crate::deck::schema::{self, Deck};
+use crate::deck::schema::{self, BodyShape, Deck};
 use crate::mesh::Mesh;
 use crate::problem::{Body, CellFrame};
+use glam::DVec3;
 use placement::Scene;
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -31,11 +32,13 @@ struct Reader<'a> {
     warnings: Vec<String>,
 }
 
+/// `gas_places` are points that the deck means to be in the gas, each with what it is called.
 pub fn bodies(
     root: &Scope,
     deck: &Deck,
     mesh: &Mesh,
     inputs: &Inputs,
+    gas_places: impl Iterator<Item = (String, DVec3)>,
     warnings: &mut Vec<String>,
     faults: &mut Faults,
 ) -> Option<Vec<Body>> {
@@ -70,7 +73,14 @@ pub fn bodies(
             reader.cloud(&scope, body, name)
         }
     }))?;
-    warnings.extend(reader.warnings.into_iter().take(MOST_WARNINGS));
+    let buried = gas_places.filter_map(|(place, position)| {
+        Some(format!(
+            "{place} is inside `{}`, where there is no gas",
+            reader.scene.holder(position)?.name
+        ))
+    });
+    warnings
+        .extend(reader.warnings.into_iter().take(MOST_WARNINGS).chain(buried.take(MOST_WARNINGS)));
     Some(reader.scene.bodies)
 }
 
@@ -97,6 +107,9 @@ impl Reader<'_> {
     ) -> Checked<Body> {
         let shape = shapes::shape(scope, body, stl_key, self.frame.unit, self.inputs)
             .map_err(|fault| fault.about(name))?;
+        let overhang =
+            (body.shape == Some(BodyShape::Stl)).then(|| placement::overhang(&shape, &self.frame));
+        self.warnings.extend(overhang.flatten().map(|warning| format!("`{name}` {warning}")));
         let warning = placement::check_thickness(&shape, &self.frame)
             .map_err(|cause| scope.fault(format!("`{name}` {cause}")))?;
         self.warnings.extend(warning.map(|warning| format!("`{name}` {warning}")));

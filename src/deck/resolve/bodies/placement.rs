@@ -17,10 +17,12 @@ pub fn check_thickness(shape: &Shape, frame: &CellFrame) -> Result<Option<String
     let (thickest, thinnest) = shape.thickness();
     if thickest + SLACK < LEAST_THICKNESS {
         let (width, factor) = (frame.unit * thickest / LEAST_THICKNESS, LEAST_THICKNESS / thickest);
+        let safely = SAFE_THICKNESS / thickest;
         return Err(format!(
             "is too thin for the mesh: the largest ball inside it is {thickest:.2} cells \
              across, and {LEAST_THICKNESS} are needed. Cells no wider than {width:.3e} would \
-             do, which is {factor:.2} times as many mesh.cells on each axis"
+             do, which is {factor:.2} times as many mesh.cells on each axis; {safely:.2} \
+             times as many would keep gas from leaking through it"
         ));
     }
     Ok(if thickest + SLACK < SAFE_THICKNESS {
@@ -37,6 +39,18 @@ pub fn check_thickness(shape: &Shape, frame: &CellFrame) -> Result<Option<String
     })
 }
 
+/// A warning for a shape from a file that is so large that its units are likely to be wrong.
+pub fn overhang(shape: &Shape, frame: &CellFrame) -> Option<String> {
+    const SUSPICIOUS_RATIO: f64 = 2.0;
+    let ratio = shape.own_bounds().size().max_element() / frame.size.max_element();
+    (ratio > SUSPICIOUS_RATIO).then(|| {
+        format!(
+            "is {ratio:.1} times as long as the domain; check its `scale`, which is 0.001 for \
+             millimetres in a deck in metres"
+        )
+    })
+}
+
 pub fn check_position(body: &Body, frame: &CellFrame) -> Result<(), String> {
     let placed = body.placed(frame, &body.start);
     let bounds = placed.bounds();
@@ -45,7 +59,12 @@ pub fn check_position(body: &Body, frame: &CellFrame) -> Result<(), String> {
         (domain.min.z, domain.max.z) = (-SLACK, SLACK);
     }
     if !placed.has_surface_in(domain) {
-        return Err("is outside the domain: none of its surface lies in it".to_owned());
+        let whole = Bounds { min: DVec3::ZERO, max: frame.size };
+        let (own, whole) = (frame.describe(bounds), frame.describe(whole));
+        return Err(format!(
+            "is outside the domain: none of its surface lies in it. It spans {own}, and the \
+             domain {whole}"
+        ));
     }
     for axis in (0..frame.dim).filter(|&axis| frame.period[axis] > 0.0) {
         let (name, period) = (crate::mesh::AXIS_NAMES[axis], frame.period[axis]);
@@ -99,6 +118,18 @@ impl Scene {
                     && placed.contact_with(&image).is_some_and(|contact| contact.depth > SLACK))
                 .then_some(other)
             })
+    }
+
+    /// The first body that has this position more than half a cell inside it.
+    pub fn holder(&self, position: DVec3) -> Option<&Body> {
+        let point = self.frame.to_cells(position);
+        let at = Bounds::round([point]);
+        self.crowd.touching(at).into_iter().find_map(|index| {
+            let body = &self.bodies[index];
+            let placed = body.placed(&self.frame, &body.start);
+            let image = self.frame.image_near(placed, self.bounds[index], at);
+            (image.distance(point).0 < -0.5).then_some(body)
+        })
     }
 
     pub fn add(&mut self, body: Body) {
