@@ -120,7 +120,7 @@ impl Scene {
             })
     }
 
-    /// The first body that has this position more than half a cell inside it.
+    /// The first body that has this position inside it, and not just on its wall.
     pub fn holder(&self, position: DVec3) -> Option<&Body> {
         let point = self.frame.to_cells(position);
         let at = Bounds::round([point]);
@@ -128,7 +128,7 @@ impl Scene {
             let body = &self.bodies[index];
             let placed = body.placed(&self.frame, &body.start);
             let image = self.frame.image_near(placed, self.bounds[index], at);
-            (image.distance(point).0 < -0.5).then_some(body)
+            (image.distance(point).0 < -0.25).then_some(body)
         })
     }
 
