@@ -10,6 +10,8 @@ use parry3d_f64::shape::{Cuboid, Shape};
 
 /// Shapes that overlap by less than this only touch.
 const TOUCHING: f64 = 1e-9;
+/// Each of two bodies moves at most half a cell.
+const DEEPEST_IN_A_STEP: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
@@ -54,9 +56,7 @@ impl Placed<'_> {
                 (true, ..) => Contact::merge(self.points_in(other)),
                 (_, true, ..) => Contact::merge(other.points_in(self)).map(Contact::reversed),
                 (.., Some(own), Some(theirs)) => self.convex_contact(&**own, other, &**theirs),
-                _ => Contact::merge(
-                    self.points_in(other).chain(other.points_in(self).map(Contact::reversed)),
-                ),
+                _ => self.sampled_contact(other),
             }?;
         if self.shape.dim == 3 {
             return Some(contact);
@@ -88,6 +88,15 @@ impl Placed<'_> {
             normal: -(self.rotation * manifold.local_n1),
             depth: -touch.dist,
         }))
+        // For tips that meet exactly head on, parry may give any normal, and the depth along it.
+        .map(|contact| match contact.depth > DEEPEST_IN_A_STEP {
+            true => self.sampled_contact(other).unwrap_or(contact),
+            false => contact,
+        })
+    }
+
+    fn sampled_contact(&self, other: &Placed) -> Option<Contact> {
+        Contact::merge(self.points_in(other).chain(other.points_in(self).map(Contact::reversed)))
     }
 
     /// This shape as small balls, against the other's distance. It serves shapes that are curved

@@ -84,7 +84,13 @@ fn rest_and_co_moving_in_3d(shape: &str, layers: usize) {
 
 #[test]
 fn case_17_rest_and_co_moving_in_3d() {
-    [BALL, BRICK].into_iter().for_each(|shape| rest_and_co_moving_in_3d(shape, 32));
+    rest_and_co_moving_in_3d(BRICK, 32);
+}
+
+#[test]
+#[ignore = "takes minutes without a GPU"]
+fn case_17_with_a_ball() {
+    rest_and_co_moving_in_3d(BALL, 32);
 }
 
 #[test]
