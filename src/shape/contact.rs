@@ -10,8 +10,9 @@ use parry3d_f64::shape::{Cuboid, Shape};
 
 /// Shapes that overlap by less than this only touch.
 const TOUCHING: f64 = 1e-9;
-/// Each of two bodies moves at most half a cell.
-const DEEPEST_IN_A_STEP: f64 = 1.0;
+const DEPTHS_AGREE: f64 = 0.01;
+/// Too small to matter, and along no line of symmetry.
+const NUDGE: DVec3 = DVec3::new(0.8e-5, 0.47e-5, 0.37e-5);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
@@ -56,7 +57,9 @@ impl Placed<'_> {
                 (true, ..) => Contact::merge(self.points_in(other)),
                 (_, true, ..) => Contact::merge(other.points_in(self)).map(Contact::reversed),
                 (.., Some(own), Some(theirs)) => self.convex_contact(&**own, other, &**theirs),
-                _ => self.sampled_contact(other),
+                _ => Contact::merge(
+                    self.points_in(other).chain(other.points_in(self).map(Contact::reversed)),
+                ),
             }?;
         if self.shape.dim == 3 {
             return Some(contact);
@@ -78,6 +81,21 @@ impl Placed<'_> {
         other: &Placed,
         theirs: &dyn Shape,
     ) -> Option<Contact> {
+        let contact = self.manifold_contact(own, other, theirs)?;
+        // For tips that meet exactly head on, parry's two depths are both wrong, and differ.
+        let second = query::contact(&self.pose(), own, &other.pose(), theirs, 0.0).ok().flatten();
+        if second.is_some_and(|second| (second.dist + contact.depth).abs() < DEPTHS_AGREE) {
+            return Some(contact);
+        }
+        self.manifold_contact(own, &other.shifted(NUDGE), theirs)
+    }
+
+    fn manifold_contact(
+        &self,
+        own: &dyn Shape,
+        other: &Placed,
+        theirs: &dyn Shape,
+    ) -> Option<Contact> {
         let mut manifold = ContactManifold::<(), ()>::new();
         let relative = self.pose().inv_mul(&other.pose());
         DefaultQueryDispatcher
@@ -88,15 +106,6 @@ impl Placed<'_> {
             normal: -(self.rotation * manifold.local_n1),
             depth: -touch.dist,
         }))
-        // For tips that meet exactly head on, parry may give any normal, and the depth along it.
-        .map(|contact| match contact.depth > DEEPEST_IN_A_STEP {
-            true => self.sampled_contact(other).unwrap_or(contact),
-            false => contact,
-        })
-    }
-
-    fn sampled_contact(&self, other: &Placed) -> Option<Contact> {
-        Contact::merge(self.points_in(other).chain(other.points_in(self).map(Contact::reversed)))
     }
 
     /// This shape as small balls, against the other's distance. It serves shapes that are curved
