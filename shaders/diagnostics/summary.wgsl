@@ -38,9 +38,7 @@ fn column_totals(column: Column) -> array<Limbs, TOTALS> {
         totals[1] += to_limbs(mass);
         totals[2] += to_limbs(mass * gas.energy);
         totals[3] += to_limbs(0.5 * motion.w);
-        totals[4] += to_limbs(motion.x);
-        totals[5] += to_limbs(motion.y);
-        if DIM == 3 { totals[6] += to_limbs(motion.z); }
+        for (var axis = 0; axis < DIM; axis++) { totals[4 + axis] += to_limbs(motion[axis]); }
         low = high;
         index += local_strides().y;
     }

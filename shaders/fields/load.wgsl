@@ -5,7 +5,7 @@ fn load_gas(index: i32) -> Gas {
 }
 
 fn load_velocity(index: i32) -> Vector {
-    var velocity = Vector(state[in_field(VELOCITY, index)], state[in_field(VELOCITY + 1, index)], 0);
-    if DIM == 3 { velocity.z = state[in_field(VELOCITY + 2, index)]; }
+    var velocity = Vector();
+    for (var axis = 0; axis < DIM; axis++) { velocity[axis] = state[in_field(VELOCITY + axis, index)]; }
     return velocity;
 }

@@ -2,6 +2,8 @@
 //
 // Constants: DIM, CELLS, PER_WIDTH (of a cell), and PERIODIC, which in 2D holds for z.
 
+// A factor that tells the compiler which indices are zero.
+const AXES = vec3(1, 1, DIM - 2);
 const CORNERS = 1 << DIM;
 const PER_CORNER = 1.0 / (4.0 * (DIM - 1));
 const PER_FACE_CORNER = 2.0 * PER_CORNER;

@@ -14,7 +14,7 @@ fn pack(invocation: Invocation) {
     let task = find_task(invocation);
     if !task.exists { return; }
     for (var field = 0; field < tile.argument; field++) {
-        parcel[in_frame(task.entry, field, task.point)] = fields[in_tile(task, field)];
+        parcel[in_flat_buffer(task.entry, field, task.point)] = fields[in_tile(task, field)];
     }
 }
 
@@ -23,7 +23,7 @@ fn unpack(invocation: Invocation) {
     let task = find_task(invocation);
     if !task.exists { return; }
     for (var field = 0; field < tile.argument; field++) {
-        fields[in_tile(task, field)] = parcel[in_frame(task.entry, field, task.point)];
+        fields[in_tile(task, field)] = parcel[in_flat_buffer(task.entry, field, task.point)];
     }
 }
 
@@ -33,6 +33,6 @@ fn unpack_adding(invocation: Invocation) {
     let task = find_task(invocation);
     if !task.exists { return; }
     for (var field = 0; field < tile.argument; field++) {
-        fields[in_tile(task, field)] += parcel[in_frame(task.entry, field, task.point)];
+        fields[in_tile(task, field)] += parcel[in_flat_buffer(task.entry, field, task.point)];
     }
 }

@@ -8,10 +8,8 @@ struct Patch {
     size: vec3<i32>,
     // What the kernel needs to know about this patch.
     tag: i32,
-    // For kernels with a flat buffer: the box that is laid out in it, and from where.
-    frame_first: vec3<i32>,
+    // Where its values start, for kernels with a flat buffer.
     offset: i32,
-    frame_size: vec3<i32>,
     // In the first entry: how many are in use.
     table_length: u32,
 }
@@ -43,12 +41,15 @@ fn find_task(invocation: Invocation) -> Task {
     let index = (group - entry.first_group) * PATCH_LANES + invocation.lane;
     let row = index / size.x;
     let offset = vec3(index - row * size.x, row % size.y, row / size.y);
-    return Task(entry, entry.first + vec3<i32>(offset), offset.z < size.z);
+    return Task(entry, AXES * (entry.first + vec3<i32>(offset)), offset.z < size.z);
 }
 
-// Where the flat buffer keeps one channel of a point. Points beyond the frame take the nearest.
-fn in_frame(entry: Patch, channel: i32, point: vec3<i32>) -> i32 {
-    let size = entry.frame_size;
-    let offset = clamp(point - entry.frame_first, vec3(0), size - 1);
-    return entry.offset + offset.x + size.x * (offset.y + size.y * (offset.z + size.z * channel));
+// Where a point comes in its patch. Points beyond the patch take the nearest.
+fn in_patch(entry: Patch, point: vec3<i32>) -> i32 {
+    let offset = AXES * clamp(point - entry.first, vec3(0), entry.size - 1);
+    return offset.x + entry.size.x * (offset.y + entry.size.y * offset.z);
+}
+
+fn in_flat_buffer(entry: Patch, channel: i32, point: vec3<i32>) -> i32 {
+    return entry.offset + channel * entry.size.x * entry.size.y * entry.size.z + in_patch(entry, point);
 }

@@ -9,7 +9,5 @@ fn store_gas(index: i32, gas: Gas) {
 }
 
 fn store_velocity(index: i32, velocity: Vector) {
-    new_state[in_field(VELOCITY, index)] = velocity.x;
-    new_state[in_field(VELOCITY + 1, index)] = velocity.y;
-    if DIM == 3 { new_state[in_field(VELOCITY + 2, index)] = velocity.z; }
+    for (var axis = 0; axis < DIM; axis++) { new_state[in_field(VELOCITY + axis, index)] = velocity[axis]; }
 }

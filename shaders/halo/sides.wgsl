@@ -109,17 +109,13 @@ fn fill_sides(invocation: Invocation) {
     let node = select(inner_node, point, PERIODIC);
 
     // Another lane may be holding this very node. Holding it here too makes the order harmless.
-    let velocity = held(held(held(load_velocity(at(node)), node, 0), node, 1), node, 2);
-    var flow = Flow(load_gas(at(select(inner_cell, point, PERIODIC))), velocity);
-    flow = through_side(flow, point, image.is_reversed, 0);
-    flow = through_side(flow, point, image.is_reversed, 1);
-    flow = through_side(flow, point, image.is_reversed, 2);
+    var flow = Flow(load_gas(at(select(inner_cell, point, PERIODIC))), load_velocity(at(node)));
+    for (var axis = 0; axis < DIM; axis++) { flow.velocity = held(flow.velocity, node, axis); }
+    for (var axis = 0; axis < DIM; axis++) { flow = through_side(flow, point, image.is_reversed, axis); }
 
     if any(is_ghost_cell(point)) {
         state[in_field(DENSITY, at(point))] = flow.gas.density;
         state[in_field(ENERGY, at(point))] = flow.gas.energy;
     }
-    state[in_field(VELOCITY, at(point))] = flow.velocity.x;
-    state[in_field(VELOCITY + 1, at(point))] = flow.velocity.y;
-    if DIM == 3 { state[in_field(VELOCITY + 2, at(point))] = flow.velocity.z; }
+    for (var axis = 0; axis < DIM; axis++) { state[in_field(VELOCITY + axis, at(point))] = flow.velocity[axis]; }
 }

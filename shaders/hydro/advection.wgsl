@@ -56,12 +56,10 @@ struct Link {
 // `masses` are those of the link's two nodes.
 fn link_from(flux: real, upstream: Vector, donor: Vector, downstream: Vector, masses: vec2<real>) -> Link {
     let courant = abs(flux) * recip(select(masses.y, masses.x, flux >= 0));
-    var carried = Vector(
-        upwind(upstream.x, donor.x, downstream.x, courant, courant),
-        upwind(upstream.y, donor.y, downstream.y, courant, courant),
-        0,
-    );
-    if DIM == 3 { carried.z = upwind(upstream.z, donor.z, downstream.z, courant, courant); }
+    var carried = Vector();
+    for (var axis = 0; axis < DIM; axis++) {
+        carried[axis] = upwind(upstream[axis], donor[axis], downstream[axis], courant, courant);
+    }
     return Link(flux, carried);
 }
 

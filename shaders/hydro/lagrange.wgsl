@@ -12,53 +12,50 @@ struct Start {
     skew: real,
 }
 
+// Sums are taken along the column first, and across the lanes after, which leaves less to carry.
 struct LagrangeCarry {
     gas: Gas,
     stress: real,
-    push: Vector,
-    density_sum: real,
     velocity: Vector,
-    low_sums: Vector,
-    high_sums: Vector,
+    // The velocity before the step plus that after it; in y, summed over the cell's low face.
+    doubled_mean: Vector,
     skew: real,
 }
 var<private> lagrange_behind: LagrangeCarry;
 
-// Over the cells of this layer round a node: the stress's differences along x and z, and its sum.
-fn stress_push(stress: real) -> Vector {
-    let own = paired(0, stress, 0, -ROW);
-    let other = pair_beside(0, -1, -ROW);
-    var push = Vector(own - other, own + other, 0);
-    if DIM == 3 { push.z = (stress - beside(0, -ROW)) + (beside(0, -1) - beside(0, -ROW - 1)); }
-    return push;
+// The velocity of the node between two layers of cells, after their stress has pushed it.
+fn accelerated(start: Start, stress: real, behind: LagrangeCarry, courant: Vector) -> Vector {
+    let stress_sum = stress + behind.stress;
+    let stress_rise = stress - behind.stress;
+    let density_sum = start.gas.density + behind.gas.density;
+    share(0, stress_sum);
+    share(1, stress_rise);
+    share(2, density_sum);
+    publish();
+
+    var force = Vector(paired(0, stress_sum, 0, -ROW) - pair_beside(0, -1, -ROW), sum_round(1, stress_rise, -1), 0);
+    if DIM == 3 { force.z = paired(0, stress_sum, 0, -1) - pair_beside(0, -ROW, -1); }
+    return start.velocity - 2.0 * courant * force * recip(sum_round(2, density_sum, -1));
 }
 
 // Takes layer y and returns layer y - 1.
 fn lagrange(start: Start, dt: real) -> Cell {
     let behind = lagrange_behind;
-    let stress = predicted_stress(start.gas, start.q, 0.5 * dt * start.divergence);
-    share(0, stress);
-    share(1, start.gas.density);
-    publish();
-
-    let push = stress_push(stress);
-    let force = Vector(push.x + behind.push.x, push.y - behind.push.y, push.z + behind.push.z);
-    let density_sum = sum_round(1, start.gas.density, -1);
     let courant = dt * per_width();
-    let velocity = start.velocity - 2.0 * courant * force * recip(density_sum + behind.density_sum);
+    let stress = predicted_stress(start.gas, start.q, 0.5 * dt * start.divergence);
+    let velocity = accelerated(start, stress, behind, courant);
     let doubled_mean = start.velocity + velocity;
-    share_vector(0, doubled_mean);
+    let edge = doubled_mean + behind.doubled_mean;
+    share_vector(0, Vector(edge.x, doubled_mean.y, edge.z));
     publish();
 
-    // The normal velocity, summed over this layer's nodes of each low and high face.
-    var low_sums = Vector(paired(0, doubled_mean.x, 0, ROW), sum_round(1, doubled_mean.y, 1), 0);
-    var high_sums = Vector(pair_beside(0, 1, ROW), 0, 0);
+    // The normal velocity, summed over the nodes of each low and high face.
+    var low = Vector(paired(0, edge.x, 0, ROW), behind.doubled_mean.y, 0);
+    var high = Vector(pair_beside(0, 1, ROW), sum_round(1, doubled_mean.y, 1), 0);
     if DIM == 3 {
-        low_sums.z = paired(2, doubled_mean.z, 0, 1);
-        high_sums.z = pair_beside(2, ROW, 1);
+        low.z = paired(2, edge.z, 0, 1);
+        high.z = pair_beside(2, ROW, 1);
     }
-    let low = Vector(low_sums.x + behind.low_sums.x, behind.low_sums.y, low_sums.z + behind.low_sums.z);
-    let high = Vector(high_sums.x + behind.high_sums.x, low_sums.y, high_sums.z + behind.high_sums.z);
     let scale = 0.5 * PER_FACE_CORNER * courant;
 
     var cell: Cell;
@@ -70,6 +67,6 @@ fn lagrange(start: Start, dt: real) -> Cell {
         cell.flux.y += scale.y * behind.skew;
         cell.growth.y += scale.y * (start.skew - behind.skew);
     }
-    lagrange_behind = LagrangeCarry(start.gas, stress, push, density_sum, velocity, low_sums, high_sums, start.skew);
+    lagrange_behind = LagrangeCarry(start.gas, stress, velocity, Vector(doubled_mean.x, high.y, doubled_mean.z), start.skew);
     return cell;
 }

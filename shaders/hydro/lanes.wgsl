@@ -39,14 +39,12 @@ fn beside(channel: i32, offset: i32) -> real {
 
 // A vector takes DIM channels.
 fn share_vector(channel: i32, v: Vector) {
-    share(channel, v.x);
-    share(channel + 1, v.y);
-    if DIM == 3 { share(channel + 2, v.z); }
+    for (var axis = 0; axis < DIM; axis++) { share(channel + axis, v[axis]); }
 }
 
 fn vector_beside(channel: i32, offset: i32) -> Vector {
-    var v = Vector(beside(channel, offset), beside(channel + 1, offset), 0);
-    if DIM == 3 { v.z = beside(channel + 2, offset); }
+    var v = Vector();
+    for (var axis = 0; axis < DIM; axis++) { v[axis] = beside(channel + axis, offset); }
     return v;
 }
 

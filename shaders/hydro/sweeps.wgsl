@@ -33,7 +33,7 @@ fn swept(cell: Cell, gas: Gas, node: RemappedNode, later: vec3<bool>) -> Cell {
 const NEXT = select(ROW, 1, ACROSS == 0);
 const ASIDE = select(1, ROW, ACROSS == 0);
 
-// The sums over this layer of the cells (or faces) round this node (or link) and the next one.
+// From sums over two layers, those over the cells (or faces) round this node (or link) and the next.
 fn sums_across(channel: i32, own: real) -> vec2<real> {
     return vec2(pair_beside(channel, -NEXT, -ASIDE), pair_beside(channel, NEXT, -ASIDE))
         + paired(channel, own, 0, -ASIDE);
@@ -49,43 +49,45 @@ fn three_beside(channel: i32, offsets: vec3<i32>) -> vec3<real> {
     return vec3(beside(channel, offsets.x), beside(channel, offsets.y), beside(channel, offsets.z));
 }
 
-var<private> mass_sums_behind: vec2<real>;
-var<private> flux_sums_behind: vec2<real>;
+var<private> mass_behind: real;
+var<private> mass_flux_behind: real;
 
 // Takes and returns the same layer.
 fn sweep_across(cell: Cell) -> Cell {
     let mass = cell.gas.density * (volume_after(cell, LATER_ACROSS) + cell.growth[ACROSS]);
+    let mass_sum = mass + mass_behind;
     share(0, cell.gas.density);
     share(1, cell.gas.energy);
     share(2, mass);
+    share(3, mass_sum);
     publish();
 
     let cells = lanes_along_flow(-NEXT, cell.flux[ACROSS] > 0);
     let low = face_flux(cell.flux[ACROSS], three_beside(0, cells), three_beside(1, cells), beside(2, cells.y));
-    let mass_sums = sums_across(2, mass);
-    share(0, low.mass);
-    share(1, low.energy);
-    share_vector(2, cell.velocity);
+    let node_masses = sums_across(3, mass_sum);
+    let flux_sum = low.mass + mass_flux_behind;
+    share(0, flux_sum);
+    share_vector(1, cell.velocity);
     publish();
 
-    let gas = remapped_gas(cell.gas.energy, mass, low, FaceFlux(beside(0, NEXT), beside(1, NEXT)));
-    let flux_sums = sums_across(0, low.mass);
-    let link_fluxes = flux_sums + flux_sums_behind;
-    let node_masses = mass_sums + mass_sums_behind;
-    flux_sums_behind = flux_sums;
-    mass_sums_behind = mass_sums;
+    let link_fluxes = sums_across(0, flux_sum);
     let nodes = lanes_along_flow(0, link_fluxes.y >= 0);
     let high_link = link_from(
         link_fluxes.y,
-        vector_beside(2, nodes.x),
-        vector_beside(2, nodes.y),
-        vector_beside(2, nodes.z),
+        vector_beside(1, nodes.x),
+        vector_beside(1, nodes.y),
+        vector_beside(1, nodes.z),
         node_masses,
     );
-    share_vector(0, high_link.velocity);
+    share(0, low.mass);
+    share(1, low.energy);
+    share_vector(2, high_link.velocity);
     publish();
 
-    let low_link = Link(link_fluxes.x, vector_beside(0, -NEXT));
+    mass_behind = mass;
+    mass_flux_behind = low.mass;
+    let gas = remapped_gas(cell.gas.energy, mass, low, FaceFlux(beside(0, NEXT), beside(1, NEXT)));
+    let low_link = Link(link_fluxes.x, vector_beside(2, -NEXT));
     return swept(cell, gas, remapped_node(cell.velocity, node_masses.x, low_link, high_link), LATER_ACROSS);
 }
 
@@ -93,8 +95,6 @@ fn sweep_across(cell: Cell) -> Cell {
 struct AlongCarry {
     mass: real,
     low: FaceFlux,
-    mass_sum: real,
-    flux_sum: real,
     node_mass: real,
     low_link: Link,
 }
@@ -110,17 +110,17 @@ fn sweep_along(newest: Cell) -> Cell {
     let mass_ahead = ahead.gas.density * (volume_after(ahead, LATER_ALONG) + ahead.growth.y);
     let cells = array(passed[0].gas, cell.gas, ahead.gas, newest.gas);
     let high = face_flux_among(ahead.flux.y, cells, vec2(behind.mass, mass_ahead));
-    share(0, mass_ahead);
-    share(1, high.mass);
+    let mass_sum = mass_ahead + behind.mass;
+    let flux_sum = high.mass + behind.low.mass;
+    share(0, mass_sum);
+    share(1, flux_sum);
     publish();
 
-    let mass_sum = sum_round(0, mass_ahead, -1);
-    let flux_sum = sum_round(1, high.mass, -1);
-    let node_masses = vec2(behind.node_mass, mass_sum + behind.mass_sum);
+    let node_masses = vec2(behind.node_mass, sum_round(0, mass_sum, -1));
     let nodes = array(passed[0].velocity, cell.velocity, ahead.velocity, newest.velocity);
-    let high_link = link_among(flux_sum + behind.flux_sum, nodes, node_masses);
+    let high_link = link_among(sum_round(1, flux_sum, -1), nodes, node_masses);
     passed = array(cell, ahead, newest);
-    along_behind = AlongCarry(mass_ahead, high, mass_sum, flux_sum, node_masses.y, high_link);
+    along_behind = AlongCarry(mass_ahead, high, node_masses.y, high_link);
 
     let gas = remapped_gas(cell.gas.energy, behind.mass, behind.low, high);
     return swept(cell, gas, remapped_node(cell.velocity, node_masses.x, behind.low_link, high_link), LATER_ALONG);

@@ -64,10 +64,10 @@ impl Footprints {
                 .filter(|(_, points)| mesh.periodic.any() || !points.intersect(region).is_empty())
             {
                 for patch in images_in(points, region, mesh) {
-                    filled.push_tagged(patch, body);
+                    filled.push(patch, body);
                     let cells = patch.intersect(tile.cells);
                     if !cells.is_empty() {
-                        loaded.push_tagged(cells, body);
+                        loaded.push(cells, body);
                         records[body] = records[body].or_else(|| places.next());
                     }
                 }

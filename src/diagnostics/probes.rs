@@ -81,7 +81,7 @@ impl Probes {
         let tables = fields.tiles.iter().map(|tile| {
             let mut list = PatchList::default();
             for (probe, &cell) in cells.iter().enumerate() {
-                list.push_tagged(IndexBox::point(cell).intersect(tile.cells), probe);
+                list.push(IndexBox::point(cell).intersect(tile.cells), probe);
             }
             PatchTable::new(gpu, &list)
         });

@@ -38,6 +38,11 @@ impl ColumnShape {
         if self.swapped { vector.xzy() } else { vector }
     }
 
+    /// How far the kernel reads below and above the points that it stores, on the mesh's axes.
+    pub fn reach(&self) -> (IVec3, IVec3) {
+        (self.swap(self.rim_low), self.swap(self.rim_high))
+    }
+
     fn useful_lanes(&self) -> IVec3 {
         (self.lanes - self.rim_low - self.rim_high).with_y(1)
     }

@@ -15,13 +15,16 @@ pub use tile::Tile;
 pub use transfer::{Transfer, Variable};
 
 use crate::error::Result;
-use crate::gpu::{Binding, Buffer, Gpu, Shader, Word, wgsl};
+use crate::gpu::{Buffer, Gpu, Shader, Word, wgsl};
 use crate::mesh::{Decomposition, Extent, IndexBox, Mesh};
 use crate::problem::Units;
 use glam::IVec3;
 
 /// A part of a tile that is small enough for the host to hold.
 pub type Slab<'a> = (&'a Tile, IndexBox);
+
+/// Picks one of each tile's buffers, as [`Fields::state`] does.
+pub type FieldSet = for<'a> fn(&'a Fields, &'a Tile) -> &'a Buffer<Word>;
 
 pub struct Fields {
     pub gpu: Gpu,
@@ -75,16 +78,6 @@ impl Fields {
     /// The copy that is not the state: the one before it, or scratch.
     pub fn spare<'a>(&self, tile: &'a Tile) -> &'a Buffer<Word> {
         &tile.copies[1 - self.current]
-    }
-
-    /// For a kernel that makes the state from the spare copy.
-    pub fn update_bindings(&self, tile: &Tile) -> Vec<Binding> {
-        vec![
-            self.spare(tile).named("state"),
-            self.state(tile).named("new_state"),
-            tile.viscosity.named("viscosity"),
-            tile.divergence.named("divergence"),
-        ]
     }
 
     /// Makes the state the spare copy, for a kernel to make the next state from.

@@ -7,7 +7,8 @@ use crate::mesh::IndexBox;
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, UVec3};
 
-const PATCH_LANES: usize = 128;
+/// The lanes of a workgroup, unless a kernel and its tables ask for others.
+const USUAL_LANES: usize = 128;
 /// Vulkan promises no more workgroups than this on an axis.
 const MOST_GROUPS: u32 = 65_535;
 
@@ -19,38 +20,43 @@ struct Patch {
     first_group: u32,
     size: IVec3,
     tag: i32,
-    frame_first: IVec3,
     offset: i32,
-    frame_size: IVec3,
     table_length: u32,
+    padding: [u32; 2],
 }
 
 /// A table in the making.
-#[derive(Default)]
 pub struct PatchList {
     patches: Vec<Patch>,
+    lanes: usize,
     groups: u32,
     values: usize,
 }
 
+impl Default for PatchList {
+    fn default() -> Self {
+        Self::for_lanes(USUAL_LANES)
+    }
+}
+
 impl PatchList {
+    pub fn for_lanes(lanes: usize) -> Self {
+        Self { patches: Vec::new(), lanes, groups: 0, values: 0 }
+    }
+
     /// Each box with `channels` values a point, one box after another in the flat buffer.
     pub fn packed(boxes: impl IntoIterator<Item = IndexBox>, channels: usize) -> Self {
         let mut list = Self::default();
-        boxes.into_iter().for_each(|points| list.push_framed(points, points, channels));
+        boxes.into_iter().for_each(|points| list.push_with_room(points, 0, channels));
         list
     }
 
-    /// Adds `points`, and room in the flat buffer for `channels` values at each point of `frame`.
-    pub fn push_framed(&mut self, points: IndexBox, frame: IndexBox, channels: usize) {
-        self.push(points, 0, frame, channels);
+    pub fn push(&mut self, points: IndexBox, tag: usize) {
+        self.push_with_room(points, tag, 0);
     }
 
-    pub fn push_tagged(&mut self, points: IndexBox, tag: usize) {
-        self.push(points, tag, points, 0);
-    }
-
-    fn push(&mut self, points: IndexBox, tag: usize, frame: IndexBox, channels: usize) {
+    /// Also makes room in the flat buffer, for `channels` values at each point.
+    pub fn push_with_room(&mut self, points: IndexBox, tag: usize, channels: usize) {
         if points.is_empty() {
             return;
         }
@@ -59,14 +65,12 @@ impl PatchList {
             first_group: self.groups,
             size: points.size(),
             tag: tag as i32,
-            frame_first: frame.min,
             offset: self.values as i32,
-            frame_size: frame.size(),
-            table_length: 0,
+            ..Patch::zeroed()
         });
         self.patches[0].table_length += 1;
-        self.groups += points.count().div_ceil(PATCH_LANES) as u32;
-        self.values += channels * frame.count();
+        self.groups += points.count().div_ceil(self.lanes) as u32;
+        self.values += channels * points.count();
     }
 
     /// The length of the flat buffer.
@@ -95,7 +99,11 @@ pub struct PatchKernel(Kernel);
 
 impl PatchKernel {
     pub fn new(gpu: &Gpu, shader: Shader, name: &'static str) -> Result<Self> {
-        let shader = shader.constant("PATCH_LANES", PATCH_LANES).files(wgsl!["fields/patches"]);
+        Self::with_lanes(gpu, shader, name, USUAL_LANES)
+    }
+
+    pub fn with_lanes(gpu: &Gpu, shader: Shader, name: &'static str, lanes: usize) -> Result<Self> {
+        let shader = shader.constant("PATCH_LANES", lanes).files(wgsl!["fields/patches"]);
         Kernel::new(gpu, &shader, name).map(Self)
     }
 

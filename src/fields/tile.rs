@@ -58,6 +58,16 @@ impl Tile {
         })
     }
 
+    /// For a kernel that steps from one copy of the state to the other.
+    pub fn step_bindings(&self, from: &Buffer<Word>, to: &Buffer<Word>) -> Vec<Binding> {
+        vec![
+            from.named("state"),
+            to.named("new_state"),
+            self.viscosity.named("viscosity"),
+            self.divergence.named("divergence"),
+        ]
+    }
+
     /// Without bodies no kernel reads it, and any buffer will do.
     pub fn solid_binding(&self) -> Binding {
         self.solid_fraction.as_ref().unwrap_or(&self.viscosity).named("solid_fraction")

@@ -100,7 +100,7 @@ impl Transfer {
 
     fn select(&mut self, field: usize, slab: IndexBox) -> Result<()> {
         let mut list = PatchList::default();
-        list.push_tagged(slab, field);
+        list.push(slab, field);
         self.table.rewrite(&list)
     }
 }

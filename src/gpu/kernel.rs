@@ -77,6 +77,21 @@ impl Interface {
     }
 }
 
+/// wgpu counts the turns of every loop, lest an untrusted shader never end. That stops compilers
+/// from unrolling a loop over the axes, so ours go without. Indices are still checked.
+fn load(device: &wgpu::Device, name: &str, source: String) -> wgpu::ShaderModule {
+    let descriptor = wgpu::ShaderModuleDescriptor {
+        label: Some(name),
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    };
+    let checks = wgpu::ShaderRuntimeChecks {
+        force_loop_bounding: false,
+        ..wgpu::ShaderRuntimeChecks::checked()
+    };
+    // SAFETY: the source is our own, and each of its loops counts an integer to a bound.
+    unsafe { device.create_shader_module_trusted(descriptor, checks) }
+}
+
 impl Kernel {
     /// Compiles the entry point `name`. A shader's only one may go by any name.
     pub fn new(gpu: &Gpu, shader: &Shader, name: &'static str) -> Result<Self> {
@@ -95,10 +110,7 @@ impl Kernel {
                 bind_group_layouts: &[Some(&layout)],
                 immediate_size: interface.immediate_bytes,
             })),
-            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label,
-                source: wgpu::ShaderSource::Wgsl(source.into()),
-            }),
+            module: &load(device, name, source),
             entry_point: label.filter(|_| module.entry_points.len() > 1),
             compilation_options: wgpu::PipelineCompilationOptions {
                 zero_initialize_workgroup_memory: false,

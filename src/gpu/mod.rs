@@ -76,6 +76,14 @@ impl Gpu {
         &self.0.adapter
     }
 
+    /// The most lanes of a workgroup, in whole warps, if each keeps `reals` in workgroup memory.
+    pub fn most_lanes(&self, reals: usize) -> usize {
+        const WARP: usize = 32;
+        let info = &self.adapter().info;
+        let fitting = info.workgroup_bytes as usize / (reals * self.precision().bytes());
+        fitting.min(info.workgroup_lanes as usize) / WARP * WARP
+    }
+
     /// The bytes of all buffers made so far.
     pub fn allocated_bytes(&self) -> u64 {
         self.0.allocated_bytes.get()

@@ -1,11 +1,11 @@
 //! Carries out a plan, round by round, in two calls so that other work can go between them.
 
 use super::mailbox::{Mailbox, Traffic};
-use super::manifest::{End, FieldSet, Manifest};
+use super::manifest::{End, Manifest};
 use super::plan::{self, Direction, Parcel};
 use crate::comm::{Comm, Postman};
 use crate::error::Result;
-use crate::fields::{Fields, Packer};
+use crate::fields::{FieldSet, Fields, Packer};
 use crate::gpu::{Buffer, Word};
 use crate::mesh::IndexBox;
 use crate::problem::HaloOptions;

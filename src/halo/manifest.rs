@@ -3,13 +3,10 @@
 use super::plan::Parcel;
 use crate::comm::Message;
 use crate::error::Result;
-use crate::fields::{Fields, Packer, PatchList, PatchTable, Tile};
+use crate::fields::{FieldSet, Fields, Packer, PatchList, PatchTable};
 use crate::gpu::{Buffer, Word};
 use itertools::Itertools;
 use std::ops::Range;
-
-/// The buffer of a tile whose fields travel.
-pub type FieldSet = for<'a> fn(&'a Fields, &'a Tile) -> &'a Buffer<Word>;
 
 pub struct Manifest {
     pub messages: Vec<Message>,

@@ -120,8 +120,7 @@ impl Composition {
             (Precision::F32, _) => self.lanes.single,
         };
         // `lanes.wgsl` keeps two banks, each with a channel for each field.
-        let lane_bytes = (2 * fields.count() * fields.gpu.precision().bytes()) as u32;
-        let most = adapter.workgroup_lanes.min(adapter.workgroup_bytes / lane_bytes) as i32;
+        let most = fields.gpu.most_lanes(2 * fields.count()) as i32;
         ColumnShape { lanes: ivec3(across, 1, aside.min(most / across)), ..shape }
     }
 

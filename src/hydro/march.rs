@@ -2,10 +2,9 @@
 
 use super::{Clock, composition, sweeps_in_reverse};
 use crate::error::Result;
-use crate::fields::{ColumnKernel, Fields, Part};
-use crate::gpu::{Buffer, Shader, Word};
+use crate::fields::{ColumnKernel, Fields, Part, Tile};
+use crate::gpu::{Binding, Buffer, Shader, Word};
 use crate::mesh::IndexBox;
-use glam::IVec3;
 
 /// The first of two kernels hands the second two fluxes, and the energy lost so far.
 pub fn handed_fields(dim: usize, conserve_energy: bool) -> usize {
@@ -39,39 +38,65 @@ impl March {
         self.kernels[0].len()
     }
 
-    pub fn begin(&self, fields: &mut Fields, clock: &Clock, step: u64, depth: IVec3) {
-        if let [first, second] = &self.kernels[usize::from(sweeps_in_reverse(step))][..] {
+    /// Runs the kernel before the last, if there is one, for a step that will update `points`.
+    pub fn begin(
+        &self,
+        fields: &mut Fields,
+        clock: &Clock,
+        step: u64,
+        points: impl Fn(&Tile) -> IndexBox,
+    ) {
+        if let [first, second] = self.kernels_of(step) {
             fields.swap();
             // The second kernel also reads the fluxes through its last cells' high faces.
-            let shape = &second.shape;
-            let read = |points: IndexBox| {
-                points.extend(shape.swap(shape.rim_low), shape.swap(shape.rim_high) + 1)
-            };
+            let (low, high) = second.shape.reach();
             for (tile, handed) in fields.tiles.iter().zip(&self.handed) {
-                let mut bindings = fields.update_bindings(tile);
-                bindings.extend([
-                    clock.binding(),
-                    self.unused.named("handed_in"),
-                    handed.named("handed_on"),
-                ]);
-                let points =
-                    read(fields.mesh().points_near(tile.cells, depth)).intersect(tile.stored);
-                first.launch(tile, points, Part::Whole, 0, &bindings);
+                let read = points(tile).extend(low, high + 1).intersect(tile.stored);
+                first.launch(
+                    tile,
+                    read,
+                    Part::Whole,
+                    0,
+                    &bindings(fields, tile, clock, [&self.unused, handed]),
+                );
             }
         }
         fields.swap();
     }
 
-    pub fn complete(&self, fields: &Fields, clock: &Clock, step: u64, depth: IVec3, part: Part) {
-        let last = &self.kernels[usize::from(sweeps_in_reverse(step))][self.kernels_per_step() - 1];
+    pub fn complete(
+        &self,
+        fields: &Fields,
+        clock: &Clock,
+        step: u64,
+        points: impl Fn(&Tile) -> IndexBox,
+        part: Part,
+    ) {
+        let last = &self.kernels_of(step)[self.kernels_per_step() - 1];
         for (tile, handed) in fields.tiles.iter().zip(&self.handed) {
-            let mut bindings = fields.update_bindings(tile);
-            bindings.extend([
-                clock.binding(),
-                handed.named("handed_in"),
-                self.unused.named("handed_on"),
-            ]);
-            last.launch(tile, fields.mesh().points_near(tile.cells, depth), part, 0, &bindings);
+            last.launch(
+                tile,
+                points(tile),
+                part,
+                0,
+                &bindings(fields, tile, clock, [handed, &self.unused]),
+            );
         }
     }
+
+    fn kernels_of(&self, step: u64) -> &[ColumnKernel] {
+        &self.kernels[usize::from(sweeps_in_reverse(step))]
+    }
+}
+
+/// For a kernel that makes the state from the spare copy.
+fn bindings(
+    fields: &Fields,
+    tile: &Tile,
+    clock: &Clock,
+    [handed_in, handed_on]: [&Buffer<Word>; 2],
+) -> Vec<Binding> {
+    let mut bindings = tile.step_bindings(fields.spare(tile), fields.state(tile));
+    bindings.extend([clock.binding(), handed_in.named("handed_in"), handed_on.named("handed_on")]);
+    bindings
 }

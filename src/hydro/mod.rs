@@ -10,9 +10,9 @@ pub use clock::{Clock, MOST_QUEUED_STEPS, Moment, Phase};
 pub use viscosity::Viscosity;
 
 use crate::error::Result;
-use crate::fields::{Fields, Part, state_fields};
+use crate::fields::{Fields, Part, Tile, state_fields};
 use crate::gpu::{Shader, wgsl};
-use crate::mesh::IndexBox;
+use crate::mesh::{IndexBox, Mesh};
 use crate::problem::Problem;
 use compat::WallStrips;
 use glam::IVec3;
@@ -42,6 +42,7 @@ pub fn largest_buffer(problem: &Problem, points: IndexBox) -> usize {
 
 /// Advances the state by the clock's step.
 pub struct Hydro {
+    mesh: Mesh,
     march: March,
     strips: Option<WallStrips>,
 }
@@ -51,6 +52,7 @@ impl Hydro {
     pub fn new(fields: &Fields, problem: &Problem, depth: IVec3) -> Result<Self> {
         let shader = pointwise_formulas(fields, problem);
         Ok(Self {
+            mesh: fields.mesh().clone(),
             march: March::new(fields, &shader, problem.scheme.conserve_energy)?,
             strips: problem
                 .scheme
@@ -62,18 +64,20 @@ impl Hydro {
 
     /// Starts step number `step` on each tile and `depth` layers of its ghosts.
     pub fn begin(&self, fields: &mut Fields, clock: &Clock, step: u64, depth: IVec3) {
-        if let Some(strips) = &self.strips {
-            strips.compute(fields, clock, step);
-        }
-        self.march.begin(fields, clock, step, depth);
+        self.strips.iter().for_each(|strips| strips.compute(fields, clock, step));
+        self.march.begin(fields, clock, step, |tile| self.marched(tile, depth));
+        self.strips.iter().for_each(|strips| strips.paste(fields, clock, step));
     }
 
     /// Completes a part of that step. Once every part is done, the state is the new one.
     pub fn complete(&self, fields: &Fields, clock: &Clock, step: u64, depth: IVec3, part: Part) {
-        self.march.complete(fields, clock, step, depth, part);
-        if let Some(strips) = &self.strips {
-            strips.paste(fields, clock);
-        }
+        self.march.complete(fields, clock, step, |tile| self.marched(tile, depth), part);
+    }
+
+    /// The points that the marching kernels update.
+    fn marched(&self, tile: &Tile, depth: IVec3) -> IndexBox {
+        let points = self.mesh.points_near(tile.cells, depth);
+        if self.strips.is_some() { points.intersect(compat::interior(&self.mesh)) } else { points }
     }
 
     /// Takes back what the host did for steps that the device's clock then skipped.

@@ -84,9 +84,14 @@ impl IndexBox {
             room /= taken;
             taken as i32
         });
-        Self::new(IVec3::ZERO, (self.size() + step - 1) / step).points().map(move |slab| {
-            let min = self.min + slab * step;
-            Self::new(min, (min + step).min(self.max))
+        self.blocks(step)
+    }
+
+    /// This box in pieces of at most `size`.
+    pub fn blocks(self, size: IVec3) -> impl Iterator<Item = Self> {
+        Self::new(IVec3::ZERO, (self.size() + size - 1) / size).points().map(move |block| {
+            let min = self.min + block * size;
+            Self::new(min, (min + size).min(self.max))
         })
     }
 

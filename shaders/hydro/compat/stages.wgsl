@@ -1,6 +1,6 @@
 // A step beside the walls, stage by stage, because CloverLeaf's walls are not mirrors of the state.
 //
-// `tile.argument` counts the sweeps before this one, plus DIM in a step that sweeps in reverse.
+// `tile.argument` is twice the stage to take, unless all are FUSED, plus 1 if the step sweeps in reverse.
 //
 // Constants: SKEWED_FLUX, as for the marching kernels.
 
@@ -8,35 +8,27 @@
 @group(0) @binding(5) var<storage, read> divergence: array<real>;
 @group(0) @binding(6) var<storage, read> clock: Clock;
 
+// The points that the patch with this tag is to store. The rest of it is only computed.
+struct Piece {
+    first: vec3<i32>,
+    end: vec3<i32>,
+}
+@group(0) @binding(7) var<storage, read> pieces: array<Piece>;
+
 var<private> here: vec3<i32>;
-
-// A strip reaches `depth` points beyond the walls, for the one stage that needs that.
-fn has_work_within(depth: vec3<i32>, invocation: Invocation) -> bool {
-    let task = find_task(invocation);
-    strip = task.entry;
-    here = task.point;
-    return task.exists && clock.phase == STEPPING && all(here >= -depth) && all(here <= CELLS + depth);
-}
-
-fn has_work(invocation: Invocation) -> bool {
-    return has_work_within(vec3(0), invocation);
-}
+var<private> sweeps_done: i32;
 
 // The direction from the middle of a cell to one of its corners.
 fn corner_signs(index: i32) -> Vector {
     return Vector(2 * corner(index) - 1);
 }
 
-@compute @workgroup_size(PATCH_LANES)
-fn wall_predict(invocation: Invocation) {
-    if !has_work(invocation) { return; }
+fn predict() {
     let half_growth = 0.5 * step_length() * divergence[at(here)];
     put(STRESS, here, predicted_stress(load_gas(at(here)), viscosity[at(here)], half_growth));
 }
 
-@compute @workgroup_size(PATCH_LANES)
-fn wall_accelerate(invocation: Invocation) {
-    if !has_work(invocation) { return; }
+fn accelerate() {
     var force = Vector();
     var density_sum: real = 0;
     for (var index = 0; index < CORNERS; index++) {
@@ -47,9 +39,7 @@ fn wall_accelerate(invocation: Invocation) {
     put_velocity(0, here, load_velocity(at(here)) + 2.0 * step_length() * recip(density_sum) * force * PER_WIDTH);
 }
 
-@compute @workgroup_size(PATCH_LANES)
-fn wall_correct(invocation: Invocation) {
-    if !has_work(invocation) { return; }
+fn correct() {
     var low = Vector();
     var high = Vector();
     for (var index = 0; index < CORNERS; index++) {
@@ -65,12 +55,8 @@ fn wall_correct(invocation: Invocation) {
     put_vector(VOLUME_FLUXES, here, scale * low);
 }
 
-fn sweeps_done() -> i32 {
-    return tile.argument % DIM;
-}
-
 fn axis_of_sweep(sweep: i32) -> i32 {
-    return select(sweep, DIM - 1 - sweep, tile.argument >= DIM);
+    return select(sweep, DIM - 1 - sweep, (tile.argument & 1) == 1);
 }
 
 // A cell's volume while `first_sweep` and those after it are still to come.
@@ -88,10 +74,8 @@ fn mass_before(first_sweep: i32, cell: vec3<i32>) -> real {
     return mirrored_gas(cell).density * volume_before(first_sweep, cell);
 }
 
-@compute @workgroup_size(PATCH_LANES)
-fn wall_face_fluxes(invocation: Invocation) {
-    if !has_work(invocation) { return; }
-    let axis = axis_of_sweep(sweeps_done());
+fn find_face_fluxes() {
+    let axis = axis_of_sweep(sweeps_done);
     let next = unit(axis);
     let cells = array(
         mirrored_gas(here - 2 * next),
@@ -99,7 +83,7 @@ fn wall_face_fluxes(invocation: Invocation) {
         mirrored_gas(here),
         mirrored_gas(here + next),
     );
-    let masses = vec2(mass_before(sweeps_done(), here - next), mass_before(sweeps_done(), here));
+    let masses = vec2(mass_before(sweeps_done, here - next), mass_before(sweeps_done, here));
     let flux = face_flux_among(fetch(VOLUME_FLUXES + axis, here), cells, masses);
     put(MASS_FLUX, here, flux.mass);
     put(ENERGY_FLUX, here, flux.energy);
@@ -109,25 +93,21 @@ fn fetch_face_flux(face: vec3<i32>) -> FaceFlux {
     return FaceFlux(fetch(MASS_FLUX, face), fetch(ENERGY_FLUX, face));
 }
 
-@compute @workgroup_size(PATCH_LANES)
-fn wall_remap_cells(invocation: Invocation) {
-    if !has_work(invocation) || any(here >= CELLS) { return; }
-    let high = fetch_face_flux(here + unit(axis_of_sweep(sweeps_done())));
-    var gas = remapped_gas(fetch(ENERGY, here), mass_before(sweeps_done(), here), fetch_face_flux(here), high);
-    gas.density *= recip(volume_before(sweeps_done() + 1, here));
+fn remap_cells() {
+    let high = fetch_face_flux(here + unit(axis_of_sweep(sweeps_done)));
+    var gas = remapped_gas(fetch(ENERGY, here), mass_before(sweeps_done, here), fetch_face_flux(here), high);
+    gas.density *= recip(volume_before(sweeps_done + 1, here));
     put_gas(here, gas);
 }
 
 // Sums the cells' new masses and the faces' fluxes round each line of nodes along the sweep.
-@compute @workgroup_size(PATCH_LANES)
-fn wall_sum_round_nodes(invocation: Invocation) {
-    let axis = axis_of_sweep(sweeps_done());
-    if !has_work_within(2 * unit(axis), invocation) { return; }
+fn sum_round_nodes() {
+    let axis = axis_of_sweep(sweeps_done);
     var mass_sum: real = 0;
     var flux_sum: real = 0;
     for (var index = 0; index < CORNERS; index++) {
         if dot(corner(index), unit(axis)) == 1 { continue; }
-        mass_sum += mass_before(sweeps_done() + 1, here - corner(index));
+        mass_sum += mass_before(sweeps_done + 1, here - corner(index));
         flux_sum += mirrored_flux(MASS_FLUX, here - corner(index), axis);
     }
     put(MASS_SUM, here, mass_sum);
@@ -143,7 +123,7 @@ fn node_mass(node: vec3<i32>, next: vec3<i32>) -> real {
 
 fn link_above(node: vec3<i32>, axis: i32) -> Link {
     let next = unit(axis);
-    let bank = sweeps_done();
+    let bank = sweeps_done;
     let nodes = array(
         mirrored_velocity(bank, node - next),
         mirrored_velocity(bank, node),
@@ -154,19 +134,51 @@ fn link_above(node: vec3<i32>, axis: i32) -> Link {
     return link_among(fetch(FLUX_SUM, node) + fetch(FLUX_SUM, node + next), nodes, masses);
 }
 
-@compute @workgroup_size(PATCH_LANES)
-fn wall_remap_nodes(invocation: Invocation) {
-    if !has_work(invocation) { return; }
-    let axis = axis_of_sweep(sweeps_done());
+fn remap_nodes() {
+    let axis = axis_of_sweep(sweeps_done);
     let next = unit(axis);
-    let velocity = fetch_velocity(sweeps_done(), here);
+    let velocity = fetch_velocity(sweeps_done, here);
     let node = remapped_node(velocity, node_mass(here, next), link_above(here - next, axis), link_above(here, axis));
-    put_velocity(sweeps_done() + 1, here, node.velocity);
+    put_velocity(sweeps_done + 1, here, node.velocity);
+}
+
+fn paste() {
+    store_gas(at(here), Gas(fetch(DENSITY, here), fetch(ENERGY, here)));
+    store_velocity(at(here), fetch_velocity(DIM, here));
+}
+
+var<private> has_point: bool;
+var<private> stages_begun: i32;
+
+// Begins the next stage, and says whether it has work for this lane: from `first` up to `end`.
+fn works_within(first: vec3<i32>, end: vec3<i32>) -> bool {
+    if FUSED { workgroupBarrier(); }
+    let is_due = FUSED || stages_begun == tile.argument >> 1;
+    stages_begun++;
+    return is_due && has_point && all(here >= first) && all(here < end);
+}
+
+fn works() -> bool {
+    return works_within(vec3(0), CELLS + 1);
 }
 
 @compute @workgroup_size(PATCH_LANES)
-fn wall_paste(invocation: Invocation) {
-    if !has_work(invocation) { return; }
-    store_gas(at(here), Gas(fetch(DENSITY, here), fetch(ENERGY, here)));
-    store_velocity(at(here), fetch_velocity(DIM, here));
+fn wall_strips(invocation: Invocation) {
+    if clock.phase != STEPPING { return; }
+    let task = find_task(invocation);
+    strip = task.entry;
+    here = task.point;
+    has_point = task.exists;
+
+    if works() { predict(); }
+    if works() { accelerate(); }
+    if works() { correct(); }
+    for (sweeps_done = 0; sweeps_done < DIM; sweeps_done++) {
+        let beyond_walls = 2 * unit(axis_of_sweep(sweeps_done));
+        if works() { find_face_fluxes(); }
+        if works_within(vec3(0), CELLS) { remap_cells(); }
+        if works_within(-beyond_walls, CELLS + 1 + beyond_walls) { sum_round_nodes(); }
+        if works() { remap_nodes(); }
+    }
+    if works_within(pieces[strip.tag].first, pieces[strip.tag].end) { paste(); }
 }

@@ -1,24 +1,33 @@
 // The scratch fields of a strip along a wall, read as CloverLeaf reads them beyond the wall.
+//
+// Constants: FUSED, if one workgroup holds a whole patch, and takes all stages in one launch.
 
-@group(0) @binding(3) var<storage, read_write> scratch: array<real>;
-
-// DENSITY and ENERGY come first. Sweeps read the velocity from one bank and write the other.
+// DENSITY and ENERGY come first. Channels that are never needed at once share a number.
 const STRESS = 2;
 const MASS_FLUX = 2;
 const ENERGY_FLUX = 3;
-const MASS_SUM = 4;
-const FLUX_SUM = 5;
-const VOLUME_FLUXES = 6;
+const MASS_SUM = 3;
+const FLUX_SUM = 4;
+const VOLUME_FLUXES = 5;
+// Sweeps read the velocity from one bank and write the other.
 const VELOCITY_BANKS = VOLUME_FLUXES + DIM;
+const CHANNELS = VELOCITY_BANKS + 2 * DIM;
 
+@group(0) @binding(3) var<storage, read_write> scratch: array<real>;
+var<workgroup> fused_scratch: array<array<real, select(1, PATCH_LANES, FUSED)>, CHANNELS>;
 var<private> strip: Patch;
 
 fn fetch(channel: i32, point: vec3<i32>) -> real {
-    return scratch[in_frame(strip, channel, point)];
+    if FUSED { return fused_scratch[channel][in_patch(strip, point)]; }
+    return scratch[in_flat_buffer(strip, channel, point)];
 }
 
 fn put(channel: i32, point: vec3<i32>, value: real) {
-    scratch[in_frame(strip, channel, point)] = value;
+    if FUSED {
+        fused_scratch[channel][in_patch(strip, point)] = value;
+    } else {
+        scratch[in_flat_buffer(strip, channel, point)] = value;
+    }
 }
 
 fn put_gas(cell: vec3<i32>, gas: Gas) {
@@ -27,9 +36,7 @@ fn put_gas(cell: vec3<i32>, gas: Gas) {
 }
 
 fn put_vector(channel: i32, point: vec3<i32>, v: Vector) {
-    put(channel, point, v.x);
-    put(channel + 1, point, v.y);
-    if DIM == 3 { put(channel + 2, point, v.z); }
+    for (var axis = 0; axis < DIM; axis++) { put(channel + axis, point, v[axis]); }
 }
 
 fn put_velocity(bank: i32, node: vec3<i32>, velocity: Vector) {
@@ -38,8 +45,8 @@ fn put_velocity(bank: i32, node: vec3<i32>, velocity: Vector) {
 
 fn fetch_velocity(bank: i32, node: vec3<i32>) -> Vector {
     let channel = VELOCITY_BANKS + (bank & 1) * DIM;
-    var velocity = Vector(fetch(channel, node), fetch(channel + 1, node), 0);
-    if DIM == 3 { velocity.z = fetch(channel + 2, node); }
+    var velocity = Vector();
+    for (var axis = 0; axis < DIM; axis++) { velocity[axis] = fetch(channel + axis, node); }
     return velocity;
 }
 
