@@ -1,10 +1,17 @@
-// Reflection of a point into the domain. A thin domain reflects it many times.
+// Reflection of a point into the domain.
+//
+// Constants: THIN, if the domain is so thin that a point may be reflected more than once.
+
+// The phase of `point` in a pattern that repeats, or just where it lies if it cannot repeat.
+fn folded(point: vec3<i32>, period: vec3<i32>) -> vec3<i32> {
+    if THIN { return modulo(point, max(period, vec3(1))); }
+    return point;
+}
 
 // Mirrors lie just outside entries 0 and count - 1, as walls do for cells.
 fn mirror_beyond(point: vec3<i32>, count: vec3<i32>) -> vec3<i32> {
-    if all(vec3<u32>(point) < vec3<u32>(count)) { return point; }
-    let phase = modulo(point, 2 * count);
-    return min(phase, 2 * count - 1 - phase);
+    let phase = folded(point, 2 * count);
+    return AXES * min(max(phase, -1 - phase), 2 * count - 1 - phase);
 }
 
 struct Image {
@@ -15,7 +22,6 @@ struct Image {
 
 // Mirrors lie on entries 0 and `last`, as walls do for nodes.
 fn mirror_about(point: vec3<i32>, last: vec3<i32>) -> Image {
-    if all(vec3<u32>(point) <= vec3<u32>(last)) { return Image(point, vec3(false)); }
-    let phase = modulo(point, max(2 * last, vec3(1)));
-    return Image(min(phase, 2 * last - phase), phase > last);
+    let phase = AXES * folded(point, 2 * last);
+    return Image(AXES * min(abs(phase), 2 * last - phase), vec3<u32>(phase) > vec3<u32>(last));
 }

@@ -7,9 +7,10 @@ const CHANNELS = FIELDS;
 const ROW = LANES.x;
 const WORKGROUP = LANES.x * LANES.z;
 
-// With a row for each channel, all channels share the few bounded indices of a lane's neighbours.
-// One flat array would need a bounds check, and a register, for every read.
-var<workgroup> channels: array<array<real, WORKGROUP>, 2 * CHANNELS>;
+// Lanes of the rim read up to this far beyond the workgroup. What they get feeds nothing stored.
+const MARGIN = 2 * select(ROW, 1, DIM == 2) + 1;
+
+var<workgroup> channels: array<real, MARGIN + 2 * CHANNELS * WORKGROUP + MARGIN>;
 var<private> own_lane: i32;
 var<private> open_bank: i32;
 
@@ -17,8 +18,12 @@ fn join_lanes(lane_index: u32) {
     own_lane = i32(lane_index);
 }
 
+fn place_of(channel: i32) -> i32 {
+    return MARGIN + channel * WORKGROUP;
+}
+
 fn share(channel: i32, value: real) {
-    channels[open_bank + channel][own_lane] = value;
+    channels[own_lane + place_of(open_bank + channel)] = value;
 }
 
 fn publish() {
@@ -26,15 +31,14 @@ fn publish() {
     open_bank = CHANNELS - open_bank;
 }
 
-// Every layer starts on the same bank, so that the compiler knows every offset.
-fn finish_layer() {
+// Every turn of a loop must start on the same bank, for the compiler to know every offset.
+fn return_to_first_bank() {
     if open_bank != 0 { workgroupBarrier(); }
     open_bank = 0;
 }
 
-// Lanes of the rim may ask for one beyond the workgroup. What they get feeds nothing stored.
 fn beside(channel: i32, offset: i32) -> real {
-    return channels[CHANNELS - open_bank + channel][min(u32(own_lane + offset), WORKGROUP - 1)];
+    return channels[(own_lane + offset) + place_of(CHANNELS - open_bank + channel)];
 }
 
 // A vector takes DIM channels.

@@ -2,7 +2,7 @@
 // composed in registers. Only the state, and what the second half needs, goes through memory.
 //
 // Constants: the switches in `stages`; RIM_HIGH, whose y is how far the stages lag; STARTS_STEP and
-// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; and CONSERVES_ENERGY.
+// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; CONSERVES_ENERGY; and UNROLLS.
 
 @group(0) @binding(2) var<storage, read> viscosity: array<real>;
 @group(0) @binding(3) var<storage, read> divergence: array<real>;
@@ -73,8 +73,22 @@ fn store_cell(column: Column, y: i32, cell: Cell) {
 fn store_with_heat(column: Column, y: i32, newest: Cell) {
     store_cell(column, y + 1, newest);
     let energy = energy_with_heat(newest);
-    finish_layer();
     if is_stored(column, y) { new_state[in_field(ENERGY, in_column(column, y))] = energy; }
+}
+
+// Takes layer y through the stages, and returns the next. Loading that first hides the wait for it.
+fn advance(column: Column, y: i32, layer: Layer, dt: real) -> Layer {
+    var next = layer;
+    // Without a branch round the loads, NVIDIA's compiler moves them down to their use, which
+    // costs a fifth of the speed.
+    if y + 1 < column.end + RIM_HIGH.y { next = load_layer(column, y + 1); }
+    let cell = stages(layer, dt);
+    if RETURNS_ENERGY {
+        store_with_heat(column, y - RIM_HIGH.y, cell);
+    } else {
+        store_cell(column, y - RIM_HIGH.y, cell);
+    }
+    return next;
 }
 
 @compute @workgroup_size(LANES.x, LANES.z)
@@ -89,19 +103,11 @@ fn march(
     join_lanes(lane_index);
 
     let first = column.start.y - RIM_LOW.y;
-    let end = column.end + RIM_HIGH.y;
-    var next = load_layer(column, first);
-    for (var y = first; y < end; y++) {
-        let layer = next;
-        // Loading a layer ahead hides the wait for memory. Without a branch round the loads,
-        // NVIDIA's compiler moves them down to their use, which costs a fifth of the speed.
-        if y + 1 < end { next = load_layer(column, y + 1); }
-        let cell = stages(layer, dt);
-        if RETURNS_ENERGY {
-            store_with_heat(column, y - RIM_HIGH.y, cell);
-        } else {
-            finish_layer();
-            store_cell(column, y - RIM_HIGH.y, cell);
-        }
+    var layer = load_layer(column, first);
+    for (var y = first; y < column.end + RIM_HIGH.y; y += select(1, 2, UNROLLS)) {
+        layer = advance(column, y, layer, dt);
+        // With two layers a turn, less of what is carried has to move from register to register.
+        if UNROLLS { layer = advance(column, y + 1, layer, dt); }
+        return_to_first_bank();
     }
 }

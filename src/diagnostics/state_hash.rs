@@ -1,5 +1,6 @@
 //! A hash of every bit of the state, the same for any ranks and tiles.
 
+use super::summary::FITS;
 use crate::comm::Comm;
 use crate::error::Result;
 use crate::fields::{ColumnKernel, ColumnShape, Fields, Part};
@@ -17,7 +18,12 @@ impl StateHasher {
         let (gpu, dim) = (&fields.gpu, fields.mesh().dim);
         let shader = fields.shader().files(wgsl!["diagnostics/state_hash"]);
         Ok(Self {
-            kernel: ColumnKernel::new(gpu, shader, "hash_state", ColumnShape::independent(dim))?,
+            kernel: ColumnKernel::new(
+                gpu,
+                shader,
+                "hash_state",
+                ColumnShape::independent(fields, FITS),
+            )?,
             field_units: Buffer::holding(gpu, &fields.units.of_fields(dim))?,
             hash: Buffer::new(gpu, 1)?,
             download: Download::new(gpu, 1)?,

@@ -2,13 +2,16 @@
 
 use crate::comm::Comm;
 use crate::error::Result;
-use crate::fields::{ColumnKernel, ColumnShape, ExactSum, Fields, Part};
+use crate::fields::{ColumnKernel, ColumnShape, ExactSum, Fields, Fit, Part};
 use crate::gpu::{Buffer, Download, wgsl};
 use crate::hydro::MOST_QUEUED_STEPS;
 use crate::problem::Problem;
 
 /// As `summary.wgsl` lists them.
 const TOTALS: usize = 7;
+
+pub(super) const FITS: [Fit; 2] =
+    [Fit::new([128, 1], 5).with_most_rows(96), Fit::new([32, 2], 8).with_most_rows(64)];
 
 /// Totals over the gas. In 2D they are per unit depth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
@@ -62,7 +65,7 @@ impl Summarizer {
                 gpu,
                 shader,
                 "summarize",
-                ColumnShape::independent(problem.mesh.dim),
+                ColumnShape::independent(fields, FITS),
             )?,
             sums: Buffer::new(gpu, MOST_QUEUED_STEPS * TOTALS)?,
             download: Download::new(gpu, MOST_QUEUED_STEPS * TOTALS)?,

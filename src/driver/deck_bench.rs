@@ -90,7 +90,7 @@ fn copy_bandwidth(gpu: &Gpu, comm: &Comm) -> Result<f64> {
     };
     // The first use of a buffer clears it.
     copy(1)?;
-    let copies = if gpu.adapter().info.is_software { 1 } else { COPIES };
+    let copies = if gpu.is_software() { 1 } else { COPIES };
     let seconds = time_on_all(gpu, comm, || copy(copies))?;
     Ok((2 * copies * comm.size) as f64 * bytes as f64 / seconds)
 }

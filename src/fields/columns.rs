@@ -1,24 +1,43 @@
 //! Kernels whose lanes march up columns of a box, as `columns.wgsl` describes.
 
-use super::{Tile, tile::Launch};
+use super::{Fields, Tile, tile::Launch};
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel, Shader, wgsl};
 use crate::mesh::IndexBox;
 use glam::{IVec3, Vec3Swizzles};
 use std::thread::available_parallelism;
 
-/// Long columns spread the cost of their first layers, which are computed but not stored.
-const MOST_ROWS: i32 = 200;
 /// With more than these, too much of a box would count as its rim.
 const MOST_ROWS_OF_A_PART: i32 = 64;
 const FEWEST_ROWS: i32 = 4;
-/// The lanes of a step's kernel that an H100 runs at once.
-const WAVE_ON_A_GPU: usize = 132 * 384;
+/// An H100's multiprocessors.
+const CORES_OF_A_GPU: usize = 132;
+
+/// The workgroups that suit a kernel on a GPU: the fastest found on an H100.
+#[derive(Clone, Copy)]
+pub struct Fit {
+    /// Along x, and along the axis that is neither that nor the columns'.
+    pub lanes: [i32; 2],
+    /// How many a multiprocessor has the registers to run at once.
+    pub resident: usize,
+    /// Long columns spread the cost of starting one. Short ones keep neighbours in the cache.
+    pub most_rows: i32,
+}
+
+impl Fit {
+    pub const fn new(lanes: [i32; 2], resident: usize) -> Self {
+        Self { lanes, resident, most_rows: 200 }
+    }
+
+    pub const fn with_most_rows(self, most_rows: i32) -> Self {
+        Self { most_rows, ..self }
+    }
+}
 
 /// A workgroup, in local axes: lanes across x and z, and columns along y.
 #[derive(Clone, Copy)]
 pub struct ColumnShape {
-    pub lanes: IVec3,
+    pub fit: Fit,
     /// The points on either side of a workgroup's block that it computes but does not store.
     pub rim_low: IVec3,
     pub rim_high: IVec3,
@@ -27,10 +46,11 @@ pub struct ColumnShape {
 }
 
 impl ColumnShape {
-    /// For a kernel whose lanes need nothing from each other.
-    pub fn independent(dim: usize) -> Self {
-        let lanes = IVec3::new(32, 1, if dim == 2 { 1 } else { 2 });
-        Self { lanes, rim_low: IVec3::ZERO, rim_high: IVec3::ZERO, swapped: false }
+    /// For a kernel whose lanes need nothing from each other, given its fit in 2D and in 3D.
+    pub fn independent(fields: &Fields, fits: [Fit; 2]) -> Self {
+        const ON_A_CPU: [Fit; 2] = [Fit::new([32, 1], 1), Fit::new([32, 2], 1)];
+        let fit = if fields.gpu.is_software() { ON_A_CPU } else { fits }[fields.mesh().dim - 2];
+        Self { fit, rim_low: IVec3::ZERO, rim_high: IVec3::ZERO, swapped: false }
     }
 
     /// Takes mesh axes to local ones, and back.
@@ -43,8 +63,12 @@ impl ColumnShape {
         (self.swap(self.rim_low), self.swap(self.rim_high))
     }
 
+    fn lanes(&self) -> IVec3 {
+        IVec3::new(self.fit.lanes[0], 1, self.fit.lanes[1])
+    }
+
     fn useful_lanes(&self) -> IVec3 {
-        (self.lanes - self.rim_low - self.rim_high).with_y(1)
+        (self.lanes() - self.rim_low - self.rim_high).with_y(1)
     }
 }
 
@@ -61,32 +85,30 @@ pub enum Part {
 pub struct ColumnKernel {
     kernel: Kernel,
     pub shape: ColumnShape,
+    /// The workgroups that the device runs at once.
     wave: usize,
 }
 
 impl ColumnKernel {
     pub fn new(gpu: &Gpu, shader: Shader, name: &'static str, shape: ColumnShape) -> Result<Self> {
         let shader = shader
-            .constant("LANES", shape.lanes)
+            .constant("LANES", shape.lanes())
             .constant("USEFUL", shape.useful_lanes())
             .constant("RIM_LOW", shape.rim_low)
             .constant("RIM_HIGH", shape.rim_high)
             .constant("SWAPPED", shape.swapped)
             .files(wgsl!["fields/columns", "fields/load"]);
-        let wave = match gpu.adapter().info.is_software {
-            true => {
-                shape.lanes.element_product() as usize
-                    * available_parallelism().map_or(1, usize::from)
-            }
-            false => WAVE_ON_A_GPU,
+        let wave = match gpu.is_software() {
+            true => available_parallelism().map_or(1, usize::from),
+            false => CORES_OF_A_GPU * shape.fit.resident,
         };
         Ok(Self { kernel: Kernel::new(gpu, &shader, name)?, shape, wave })
     }
 
     /// The length of column that is soonest done. A part-filled wave takes as long as a full one.
     fn best_rows(&self, layers: IVec3, most: i32) -> i32 {
-        let ColumnShape { lanes, rim_low, rim_high, .. } = self.shape;
-        let band = (lanes * layers.with_y(1)).as_usizevec3().element_product();
+        let ColumnShape { rim_low, rim_high, .. } = self.shape;
+        let band = layers.x as usize * layers.z as usize;
         let time = |rows: &i32| {
             let bands = (layers.y as usize).div_ceil(*rows as usize);
             (bands * band).div_ceil(self.wave) * (rim_low.y + rows + rim_high.y + 1) as usize
@@ -108,11 +130,11 @@ impl ColumnKernel {
         let divide_up = |size: IVec3, block: IVec3| (size + block - 1) / block;
         let layers = divide_up(self.shape.swap(points.size()), self.shape.useful_lanes());
         let (core, does_core, most_rows) = match part {
-            Part::Whole => (IndexBox::EMPTY, 0, MOST_ROWS),
+            Part::Whole => (IndexBox::EMPTY, 0, i32::MAX),
             Part::Rim(core) => (core, 0, MOST_ROWS_OF_A_PART),
             Part::Core(core) => (core, 1, MOST_ROWS_OF_A_PART),
         };
-        let longest = self.best_rows(layers, most_rows);
+        let longest = self.best_rows(layers, most_rows.min(self.shape.fit.most_rows));
         let groups = divide_up(layers, IVec3::new(1, longest, 1));
         let mut launch: Launch = tile.launch(argument);
         (launch.first, launch.end) = (points.min, points.max);

@@ -7,7 +7,7 @@ mod patches;
 mod tile;
 mod transfer;
 
-pub use columns::{ColumnKernel, ColumnShape, Part};
+pub use columns::{ColumnKernel, ColumnShape, Fit, Part};
 pub use exact_sum::ExactSum;
 pub use parcel::Packer;
 pub use patches::{PatchKernel, PatchList, PatchTable};
@@ -96,6 +96,11 @@ impl Fields {
             .constant("PER_WIDTH", width.map(|width| if width > 0.0 { width.recip() } else { 0.0 }))
             .constant("GAMMA", self.gamma)
             .files(wgsl!["fields/mesh", "fields/tile", "fields/ideal_gas"])
+    }
+
+    /// Adds to `shader` the reflection of points up to `depth` beyond the domain.
+    pub fn with_mirrors(&self, shader: Shader, depth: IVec3) -> Shader {
+        shader.constant("THIN", self.mesh().cells.cmple(depth).any()).files(wgsl!["fields/mirror"])
     }
 }
 

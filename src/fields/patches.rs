@@ -7,8 +7,6 @@ use crate::mesh::IndexBox;
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, UVec3};
 
-/// The lanes of a workgroup, unless a kernel and its tables ask for others.
-const USUAL_LANES: usize = 128;
 /// Vulkan promises no more workgroups than this on an axis.
 const MOST_GROUPS: u32 = 65_535;
 
@@ -35,7 +33,7 @@ pub struct PatchList {
 
 impl Default for PatchList {
     fn default() -> Self {
-        Self::for_lanes(USUAL_LANES)
+        Self::for_lanes(PatchKernel::USUAL_LANES)
     }
 }
 
@@ -98,8 +96,11 @@ impl PatchTable {
 pub struct PatchKernel(Kernel);
 
 impl PatchKernel {
+    /// The lanes of a workgroup, unless a kernel and its tables ask for others.
+    pub const USUAL_LANES: usize = 128;
+
     pub fn new(gpu: &Gpu, shader: Shader, name: &'static str) -> Result<Self> {
-        Self::with_lanes(gpu, shader, name, USUAL_LANES)
+        Self::with_lanes(gpu, shader, name, Self::USUAL_LANES)
     }
 
     pub fn with_lanes(gpu: &Gpu, shader: Shader, name: &'static str, lanes: usize) -> Result<Self> {

@@ -77,19 +77,17 @@ impl Interface {
     }
 }
 
-/// wgpu counts the turns of every loop, lest an untrusted shader never end. That stops compilers
-/// from unrolling a loop over the axes, so ours go without. Indices are still checked.
+/// Leaves out the guards that wgpu adds to untrusted shaders: a count in each loop, and a clamp on
+/// each index. They cost registers, and send a vector that a loop indexes to slow memory.
 fn load(device: &wgpu::Device, name: &str, source: String) -> wgpu::ShaderModule {
-    let descriptor = wgpu::ShaderModuleDescriptor {
-        label: Some(name),
-        source: wgpu::ShaderSource::Wgsl(source.into()),
-    };
-    let checks = wgpu::ShaderRuntimeChecks {
-        force_loop_bounding: false,
-        ..wgpu::ShaderRuntimeChecks::checked()
-    };
-    // SAFETY: the source is our own, and each of its loops counts an integer to a bound.
-    unsafe { device.create_shader_module_trusted(descriptor, checks) }
+    let source = wgpu::ShaderSource::Wgsl(source.into());
+    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(name), source };
+    // SAFETY: the source is our own. Its loops count integers to a bound, and neither a divisor nor
+    // an index into a lane's or a workgroup's array depends on the gas in a way that can leave its
+    // range. Vulkan's robust buffer access still confines reads and writes to their buffers.
+    unsafe {
+        device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
+    }
 }
 
 impl Kernel {

@@ -76,12 +76,17 @@ impl Gpu {
         &self.0.adapter
     }
 
-    /// The most lanes of a workgroup, in whole warps, if each keeps `reals` in workgroup memory.
-    pub fn most_lanes(&self, reals: usize) -> usize {
+    /// The most lanes of a workgroup, in whole warps, whose memory holds `each` reals for each lane
+    /// and `besides` more.
+    pub fn most_lanes(&self, each: usize, besides: usize) -> usize {
         const WARP: usize = 32;
         let info = &self.adapter().info;
-        let fitting = info.workgroup_bytes as usize / (reals * self.precision().bytes());
+        let fitting = (info.workgroup_bytes as usize / self.precision().bytes() - besides) / each;
         fitting.min(info.workgroup_lanes as usize) / WARP * WARP
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.adapter().info.is_software
     }
 
     /// The bytes of all buffers made so far.

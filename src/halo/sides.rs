@@ -58,7 +58,7 @@ impl Sides {
         Ok(Self {
             kernel: PatchKernel::new(
                 gpu,
-                shader.files(wgsl!["fields/load", "fields/mirror", "halo/sides"]),
+                fields.with_mirrors(shader, depth).files(wgsl!["fields/load", "halo/sides"]),
                 "fill_sides",
             )?,
             sides: Buffer::holding(

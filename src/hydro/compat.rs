@@ -2,7 +2,7 @@
 //! take a plain step instead, as strips along the walls.
 
 use super::{Clock, sweeps_in_reverse};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fields::{FieldSet, Fields, PatchKernel, PatchList, PatchTable, Tile};
 use crate::gpu::{Buffer, Shader, Word, wgsl};
 use crate::mesh::{IndexBox, Mesh};
@@ -14,17 +14,30 @@ pub const REACH: i32 = 6;
 /// The layers beyond a wall in which a strip keeps sums of mirrored values.
 const BEYOND_WALL: i32 = 2;
 
-/// More waste less on what is only computed, but leave a small mesh too few workgroups.
-const MOST_LANES: usize = 512;
+/// How far the stages read below and above a point, once the viscosity is known.
+const READ_BELOW: i32 = REACH - 1;
+const READ_ABOVE: i32 = REACH - 2;
+
+/// In a fused launch. More lanes waste less on the surroundings of a piece, but leave a small mesh
+/// too few workgroups.
+const MOST_LANES: usize = 640;
+
+/// As `stages.wgsl` numbers them: the Lagrangian phase, those of each sweep, and the paste.
+const STAGES: [&str; 8] = [
+    "wall_predict",
+    "wall_accelerate",
+    "wall_correct",
+    "wall_face_fluxes",
+    "wall_remap_cells",
+    "wall_sum_round_nodes",
+    "wall_remap_nodes",
+    "wall_paste",
+];
+const FIRST_OF_A_SWEEP: usize = 3;
 
 /// As `strip.wgsl` lays them out.
 fn channels(mesh: &Mesh) -> usize {
     5 + 3 * mesh.dim
-}
-
-/// As `stages.wgsl` lists them: the Lagrangian phase, the sweeps, and the paste.
-fn stages(mesh: &Mesh) -> usize {
-    3 + 4 * mesh.dim + 1
 }
 
 /// In 2D a workgroup holds a piece of a strip with all that it depends on, so that one launch takes
@@ -46,19 +59,24 @@ pub fn most_scratch(mesh: &Mesh, points: IndexBox) -> usize {
 
 /// The points on which the step of `strip` depends.
 fn surroundings(mesh: &Mesh, strip: IndexBox) -> IndexBox {
-    mesh.clip(strip.grow(REACH * mesh.axes()), BEYOND_WALL * mesh.axes())
+    let axes = mesh.axes();
+    mesh.clip(strip.extend(READ_BELOW * axes, READ_ABOVE * axes), BEYOND_WALL * axes)
 }
 
 /// The size of the longest pieces of `strip` whose surroundings fit `lanes`.
-fn piece_size(mesh: &Mesh, strip: IndexBox, lanes: usize) -> IVec3 {
+fn piece_size(mesh: &Mesh, strip: IndexBox, lanes: usize) -> Result<IVec3> {
     let whole = surroundings(mesh, strip).size();
-    let fits =
-        |side: &i32| whole.min(IVec3::splat(side + 2 * REACH)).element_product() <= lanes as i32;
-    IVec3::splat((1..lanes as i32).take_while(fits).last().unwrap_or(1))
+    let fits = |side: &i32| {
+        whole.min(IVec3::splat(READ_BELOW + side + READ_ABOVE)).element_product() <= lanes as i32
+    };
+    let longest = (1..lanes as i32).take_while(fits).last();
+    let too_small = || Error::input("scheme.compat: this adapter's workgroups are too small");
+    longest.map(IVec3::splat).ok_or_else(too_small)
 }
 
 pub struct WallStrips {
-    kernel: PatchKernel,
+    /// One for each stage, or one for all.
+    kernels: Vec<PatchKernel>,
     tiles: Vec<TileStrips>,
 }
 
@@ -72,15 +90,16 @@ struct TileStrips {
 impl TileStrips {
     fn new(fields: &Fields, tile: &Tile, depth: IVec3, lanes: usize) -> Result<Self> {
         let (gpu, mesh) = (&fields.gpu, fields.mesh());
-        let cut = |strip: IndexBox| {
-            strip.blocks(if is_fused(mesh) { piece_size(mesh, strip, lanes) } else { strip.size() })
-        };
-        let strips = mesh.points_near(tile.cells, depth).without(interior(mesh));
         let (mut pieces, mut list) = (Vec::new(), PatchList::for_lanes(lanes));
-        for piece in strips.into_iter().flat_map(cut) {
-            let room = if is_fused(mesh) { 0 } else { channels(mesh) };
-            list.push_with_room(surroundings(mesh, piece), pieces.len(), room);
-            pieces.push([piece.min.extend(0), piece.max.extend(0)]);
+        for strip in mesh.points_near(tile.cells, depth).without(interior(mesh)) {
+            let (size, room) = match is_fused(mesh) {
+                true => (piece_size(mesh, strip, lanes)?, 0),
+                false => (strip.size(), channels(mesh)),
+            };
+            for piece in strip.blocks(size) {
+                list.push_with_room(surroundings(mesh, piece), pieces.len(), room);
+                pieces.push([piece.min.extend(0), piece.max.extend(0)]);
+            }
         }
         Ok(Self {
             pieces: Buffer::holding(gpu, &pieces)?,
@@ -94,52 +113,56 @@ impl WallStrips {
     /// Serves steps that update up to `depth` layers of ghosts.
     pub fn new(fields: &Fields, shader: &Shader, depth: IVec3) -> Result<Self> {
         let (gpu, mesh) = (&fields.gpu, fields.mesh());
-        let lanes = MOST_LANES.min(gpu.most_lanes(channels(mesh))); // LANES
-        let shader = shader.clone().constant("FUSED", is_fused(mesh)).files(wgsl![
-            "fields/load",
-            "fields/mirror",
-            "hydro/compat/strip",
-            "hydro/compat/stages"
-        ]);
+        let (names, lanes) = match is_fused(mesh) {
+            true => (&["wall_strips"][..], MOST_LANES.min(gpu.most_lanes(channels(mesh), 0))),
+            false => (&STAGES[..], PatchKernel::USUAL_LANES),
+        };
+        let shader = fields
+            .with_mirrors(shader.clone(), REACH * mesh.axes())
+            .constant("FUSED", is_fused(mesh))
+            .files(wgsl!["fields/load", "hydro/compat/strip", "hydro/compat/stages"]);
+        let kernels = names.iter().enumerate().map(|(stage, name)| {
+            PatchKernel::with_lanes(gpu, shader.clone().constant("STAGE", stage), name, lanes)
+        });
         let tiles = fields.tiles.iter().map(|tile| TileStrips::new(fields, tile, depth, lanes));
-        Ok(Self {
-            kernel: PatchKernel::with_lanes(gpu, shader, "wall_strips", lanes)?,
-            tiles: tiles.collect::<Result<_>>()?,
-        })
+        Ok(Self { kernels: kernels.collect::<Result<_>>()?, tiles: tiles.collect::<Result<_>>()? })
     }
 
-    /// Goes before the marching kernels. In 2D it leaves its result in the spare copy of the state.
+    /// Goes before the marching kernels. If fused, it leaves its result in the state's spare copy.
     pub fn compute(&self, fields: &Fields, clock: &Clock, step: u64) {
-        let launches = if is_fused(fields.mesh()) { 1 } else { stages(fields.mesh()) - 1 };
-        for stage in 0..launches {
-            self.launch(fields, clock, step, stage, Fields::state, Fields::spare);
+        let dim = fields.mesh().dim;
+        let first_sweep = dim * usize::from(sweeps_in_reverse(step));
+        let run = |kernels: &[PatchKernel], sweep: usize| {
+            for kernel in kernels {
+                self.launch(kernel, sweep, fields, clock, Fields::state, Fields::spare);
+            }
+        };
+        match &self.kernels[..] {
+            [stages @ .., _paste] if !stages.is_empty() => {
+                let (lagrange, sweep) = stages.split_at(FIRST_OF_A_SWEEP);
+                run(lagrange, first_sweep);
+                (first_sweep..first_sweep + dim).for_each(|number| run(sweep, number));
+            }
+            fused => run(fused, first_sweep),
         }
     }
 
-    /// In 3D a step ends in the copy that it starts from, so this waits until that has been read.
-    pub fn paste(&self, fields: &Fields, clock: &Clock, step: u64) {
-        if !is_fused(fields.mesh()) {
-            self.launch(
-                fields,
-                clock,
-                step,
-                stages(fields.mesh()) - 1,
-                Fields::spare,
-                Fields::state,
-            );
+    /// A 3D step ends in the copy that it starts from, so this waits until that has been read.
+    pub fn paste(&self, fields: &Fields, clock: &Clock) {
+        if let [_, .., paste] = &self.kernels[..] {
+            self.launch(paste, 0, fields, clock, Fields::spare, Fields::state);
         }
     }
 
     fn launch(
         &self,
+        kernel: &PatchKernel,
+        sweep: usize,
         fields: &Fields,
         clock: &Clock,
-        step: u64,
-        stage: usize,
         from: FieldSet,
         to: FieldSet,
     ) {
-        let argument = 2 * stage + usize::from(sweeps_in_reverse(step));
         for (tile, strips) in fields.tiles.iter().zip(&self.tiles) {
             let mut bindings = tile.step_bindings(from(fields, tile), to(fields, tile));
             bindings.extend([
@@ -147,7 +170,7 @@ impl WallStrips {
                 strips.scratch.named("scratch"),
                 strips.pieces.named("pieces"),
             ]);
-            self.kernel.launch(tile, &strips.table, argument, &bindings);
+            kernel.launch(tile, &strips.table, sweep, &bindings);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Which stages of a step each marching kernel holds, and the shape of its workgroups.
 
 use crate::error::Result;
-use crate::fields::{ColumnKernel, ColumnShape, Fields};
+use crate::fields::{ColumnKernel, ColumnShape, Fields, Fit};
 use crate::gpu::{Shader, wgsl};
 use crate::mesh::Mesh;
 use crate::problem::Precision;
@@ -20,15 +20,9 @@ pub struct Composition {
     later: &'static [usize],
     /// The mesh axis of its columns.
     along: usize,
-    lanes: Lanes,
-}
-
-/// Lanes along x and along the third axis: the fastest found on an H100. More of them waste less
-/// on the rim, but leave each fewer registers.
-struct Lanes {
-    plain: [i32; 2],
-    with_fix: [i32; 2],
-    single: [i32; 2],
+    /// In f64, in f64 with the energy fix, and in f32. More lanes waste less on the rim, but leave
+    /// each fewer registers.
+    fits: [Fit; 3],
 }
 
 const LAGRANGE_X_Y: Composition = Composition {
@@ -37,7 +31,7 @@ const LAGRANGE_X_Y: Composition = Composition {
     sweeps: &[X, Y],
     later: &[],
     along: Y,
-    lanes: Lanes { plain: [128, 1], with_fix: [128, 1], single: [128, 1] },
+    fits: [Fit::new([128, 1], 4), Fit::new([128, 1], 3), Fit::new([128, 1], 5).with_most_rows(100)],
 };
 const LAGRANGE_Y_X: Composition =
     Composition { name: "lagrange_y_x", sweeps: &[Y, X], ..LAGRANGE_X_Y };
@@ -47,7 +41,7 @@ const LAGRANGE_X: Composition = Composition {
     sweeps: &[X],
     later: &[Y, Z],
     along: Z,
-    lanes: Lanes { plain: [32, 8], with_fix: [32, 16], single: [64, 8] },
+    fits: [Fit::new([40, 12], 1), Fit::new([40, 12], 1), Fit::new([64, 8], 2)],
 };
 const SWEEP_Y_Z: Composition = Composition {
     name: "sweep_y_z",
@@ -55,7 +49,7 @@ const SWEEP_Y_Z: Composition = Composition {
     sweeps: &[Y, Z],
     later: &[],
     along: Z,
-    lanes: Lanes { plain: [16, 24], with_fix: [16, 24], single: [32, 20] },
+    fits: [Fit::new([16, 24], 1), Fit::new([16, 24], 1), Fit::new([32, 20], 1)],
 };
 const LAGRANGE_Z: Composition = Composition {
     name: "lagrange_z",
@@ -63,7 +57,7 @@ const LAGRANGE_Z: Composition = Composition {
     sweeps: &[Z],
     later: &[Y, X],
     along: Z,
-    lanes: Lanes { plain: [32, 12], with_fix: [32, 12], single: [32, 20] },
+    fits: [Fit::new([32, 12], 1), Fit::new([32, 12], 1), Fit::new([32, 20], 1)],
 };
 const SWEEP_Y_X: Composition = Composition {
     name: "sweep_y_x",
@@ -71,7 +65,7 @@ const SWEEP_Y_X: Composition = Composition {
     sweeps: &[Y, X],
     later: &[],
     along: Y,
-    lanes: Lanes { plain: [48, 8], with_fix: [32, 12], single: [48, 8] },
+    fits: [Fit::new([48, 8], 1), Fit::new([32, 12], 1), Fit::new([48, 8], 2)],
 };
 
 /// The kernels of a step that sweeps in order, and of one that sweeps in reverse.
@@ -108,20 +102,24 @@ impl Composition {
     }
 
     fn shape(&self, fields: &Fields, conserve_energy: bool) -> ColumnShape {
-        let (mesh, adapter) = (fields.mesh(), &fields.gpu.adapter().info);
-        let (low, high) = self.reach(mesh.axes(), conserve_energy);
-        let mut shape =
-            ColumnShape { swapped: self.along == Z, ..ColumnShape::independent(mesh.dim) };
-        (shape.rim_low, shape.rim_high) = (shape.swap(low), shape.swap(high));
-        let [across, aside] = match (fields.gpu.precision(), conserve_energy) {
-            _ if adapter.is_software => lanes_on_a_cpu(mesh, &shape),
-            (Precision::F64, false) => self.lanes.plain,
-            (Precision::F64, true) => self.lanes.with_fix,
-            (Precision::F32, _) => self.lanes.single,
+        let (mesh, gpu) = (fields.mesh(), &fields.gpu);
+        let [plain, with_fix, single] = self.fits;
+        let fit = match (gpu.precision(), conserve_energy) {
+            (Precision::F64, false) => plain,
+            (Precision::F64, true) => with_fix,
+            (Precision::F32, _) => single,
         };
-        // `lanes.wgsl` keeps two banks, each with a channel for each field.
-        let most = fields.gpu.most_lanes(2 * fields.count()) as i32;
-        ColumnShape { lanes: ivec3(across, 1, aside.min(most / across)), ..shape }
+        let (rim_low, rim_high) = self.reach(mesh.axes(), conserve_energy);
+        let mut shape = ColumnShape { fit, rim_low, rim_high, swapped: self.along == Z };
+        (shape.rim_low, shape.rim_high) = (shape.swap(rim_low), shape.swap(rim_high));
+        if gpu.is_software() {
+            shape.fit = Fit::new(lanes_on_a_cpu(mesh, &shape), 1);
+        }
+        // `lanes.wgsl` keeps two banks with a channel for each field, between two margins.
+        let [across, aside] = shape.fit.lanes;
+        let most = gpu.most_lanes(2 * fields.count(), 4 * across as usize + 2) as i32;
+        shape.fit.lanes = [across, aside.min(most / across)];
+        shape
     }
 
     pub fn compile(
@@ -152,6 +150,8 @@ impl Composition {
             .constant("LATER_ALONG", still_to_come(along))
             .constant("HANDED_AXES", ivec3(handed(0), handed(1), 0))
             .constant("CONSERVES_ENERGY", conserve_energy)
+            // A software driver gains nothing by it, and takes twice as long to compile.
+            .constant("UNROLLS", !fields.gpu.is_software())
             .files(wgsl![
                 "hydro/lanes",
                 "hydro/lagrange",

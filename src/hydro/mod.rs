@@ -66,7 +66,7 @@ impl Hydro {
     pub fn begin(&self, fields: &mut Fields, clock: &Clock, step: u64, depth: IVec3) {
         self.strips.iter().for_each(|strips| strips.compute(fields, clock, step));
         self.march.begin(fields, clock, step, |tile| self.marched(tile, depth));
-        self.strips.iter().for_each(|strips| strips.paste(fields, clock, step));
+        self.strips.iter().for_each(|strips| strips.paste(fields, clock));
     }
 
     /// Completes a part of that step. Once every part is done, the state is the new one.

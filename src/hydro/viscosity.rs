@@ -4,7 +4,7 @@ use super::Clock;
 use super::clock::limit_index;
 use crate::comm::Comm;
 use crate::error::Result;
-use crate::fields::{ColumnKernel, ColumnShape, Fields, Part, Tile};
+use crate::fields::{ColumnKernel, ColumnShape, Fields, Fit, Part, Tile};
 use crate::gpu::{Binding, Buffer, Download, Shader, wgsl};
 use crate::problem::Problem;
 use glam::{DVec3, IVec3};
@@ -15,6 +15,9 @@ const FAINTEST_GRADIENT: f64 = 1e-8;
 
 /// `rates.wgsl` notes a limiting cell in this many bits, below the leading ones of its rate.
 const INDEX_BITS: usize = 43;
+
+const FITS: [Fit; 2] =
+    [Fit::new([128, 1], 9).with_most_rows(12), Fit::new([32, 2], 12).with_most_rows(64)];
 
 pub struct Viscosity {
     kernel: ColumnKernel,
@@ -93,7 +96,7 @@ fn compile(fields: &Fields, shader: &Shader, located_rate: Option<usize>) -> Res
         .clone()
         .constant("LOCATES", located_rate.is_some())
         .constant("LOCATED_RATE", located_rate.unwrap_or(0));
-    let shape = ColumnShape::independent(fields.mesh().dim);
+    let shape = ColumnShape::independent(fields, FITS);
     ColumnKernel::new(&fields.gpu, shader, "viscosity_and_rates", shape)
 }
 

@@ -1,8 +1,9 @@
 // A step beside the walls, stage by stage, because CloverLeaf's walls are not mirrors of the state.
 //
-// `tile.argument` is twice the stage to take, unless all are FUSED, plus 1 if the step sweeps in reverse.
+// `tile.argument` counts the sweeps before this launch, plus DIM in a step that sweeps in reverse.
 //
-// Constants: SKEWED_FLUX, as for the marching kernels.
+// Constants: STAGE, the one that a launch takes unless all are FUSED, and SKEWED_FLUX, as for the
+// marching kernels.
 
 @group(0) @binding(4) var<storage, read> viscosity: array<real>;
 @group(0) @binding(5) var<storage, read> divergence: array<real>;
@@ -56,7 +57,7 @@ fn correct() {
 }
 
 fn axis_of_sweep(sweep: i32) -> i32 {
-    return select(sweep, DIM - 1 - sweep, (tile.argument & 1) == 1);
+    return select(sweep, DIM - 1 - sweep, tile.argument >= DIM);
 }
 
 // A cell's volume while `first_sweep` and those after it are still to come.
@@ -147,19 +148,25 @@ fn paste() {
     store_velocity(at(here), fetch_velocity(DIM, here));
 }
 
-var<private> has_point: bool;
-var<private> stages_begun: i32;
+const PREDICT = 0;
+const ACCELERATE = 1;
+const CORRECT = 2;
+const FIND_FACE_FLUXES = 3;
+const REMAP_CELLS = 4;
+const SUM_ROUND_NODES = 5;
+const REMAP_NODES = 6;
+const PASTE = 7;
 
-// Begins the next stage, and says whether it has work for this lane: from `first` up to `end`.
-fn works_within(first: vec3<i32>, end: vec3<i32>) -> bool {
+var<private> has_point: bool;
+
+// Begins a stage that works from `first` up to `end`, and says whether this lane has a part in it.
+fn begin_within(stage: i32, first: vec3<i32>, end: vec3<i32>) -> bool {
     if FUSED { workgroupBarrier(); }
-    let is_due = FUSED || stages_begun == tile.argument >> 1;
-    stages_begun++;
-    return is_due && has_point && all(here >= first) && all(here < end);
+    return (FUSED || stage == STAGE) && has_point && all(here >= first) && all(here < end);
 }
 
-fn works() -> bool {
-    return works_within(vec3(0), CELLS + 1);
+fn begin(stage: i32) -> bool {
+    return begin_within(stage, vec3(0), CELLS + 1);
 }
 
 @compute @workgroup_size(PATCH_LANES)
@@ -170,15 +177,16 @@ fn wall_strips(invocation: Invocation) {
     here = task.point;
     has_point = task.exists;
 
-    if works() { predict(); }
-    if works() { accelerate(); }
-    if works() { correct(); }
-    for (sweeps_done = 0; sweeps_done < DIM; sweeps_done++) {
+    if begin(PREDICT) { predict(); }
+    if begin(ACCELERATE) { accelerate(); }
+    if begin(CORRECT) { correct(); }
+    for (var sweep = 0; sweep < select(1, DIM, FUSED); sweep++) {
+        sweeps_done = select(tile.argument % DIM, sweep, FUSED);
         let beyond_walls = 2 * unit(axis_of_sweep(sweeps_done));
-        if works() { find_face_fluxes(); }
-        if works_within(vec3(0), CELLS) { remap_cells(); }
-        if works_within(-beyond_walls, CELLS + 1 + beyond_walls) { sum_round_nodes(); }
-        if works() { remap_nodes(); }
+        if begin(FIND_FACE_FLUXES) { find_face_fluxes(); }
+        if begin_within(REMAP_CELLS, vec3(0), CELLS) { remap_cells(); }
+        if begin_within(SUM_ROUND_NODES, -beyond_walls, CELLS + 1 + beyond_walls) { sum_round_nodes(); }
+        if begin(REMAP_NODES) { remap_nodes(); }
     }
-    if works_within(pieces[strip.tag].first, pieces[strip.tag].end) { paste(); }
+    if begin_within(PASTE, pieces[strip.tag].first, pieces[strip.tag].end) { paste(); }
 }
