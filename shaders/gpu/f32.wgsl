@@ -21,9 +21,14 @@ fn leading_bits(x: real) -> i32 {
     return bitcast<i32>(x);
 }
 
+// For a ratio that no conserved quantity is scaled by.
+fn rough_recip(x: real) -> real {
+    return 1.0 / x;
+}
+
 // Division need not round to nearest, and a bias would drain the gas's mass step by step.
 fn recip(x: real) -> real {
-    let seed = 1.0 / x;
+    let seed = rough_recip(x);
     return fma(seed, fma(-x, seed, 1.0), seed);
 }
 

@@ -22,6 +22,10 @@ fn recip(x: real) -> real {
     return fma(seed, fma(miss, miss, miss), seed);
 }
 
+fn rough_recip(x: real) -> real {
+    return recip(x);
+}
+
 fn narrow(x: Double) -> real {
     return x;
 }

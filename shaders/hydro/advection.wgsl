@@ -27,7 +27,7 @@ struct FaceFlux {
 
 // `density` and `energy` are along the flow.
 fn face_flux(volume_flux: real, density: vec3<real>, energy: vec3<real>, donor_mass: real) -> FaceFlux {
-    let per_donor_mass = recip(donor_mass);
+    let per_donor_mass = rough_recip(donor_mass);
     let courant = abs(volume_flux) * density.y * per_donor_mass;
     let mass = volume_flux * upwind(density.x, density.y, density.z, courant, courant);
     return FaceFlux(mass, mass * upwind(energy.x, energy.y, energy.z, courant, abs(mass) * per_donor_mass));
@@ -55,7 +55,7 @@ struct Link {
 
 // `masses` are those of the link's two nodes.
 fn link_from(flux: real, upstream: Vector, donor: Vector, downstream: Vector, masses: vec2<real>) -> Link {
-    let courant = abs(flux) * recip(select(masses.y, masses.x, flux >= 0));
+    let courant = abs(flux) * rough_recip(select(masses.y, masses.x, flux >= 0));
     var carried = Vector();
     for (var axis = 0; axis < DIM; axis++) {
         carried[axis] = upwind(upstream[axis], donor[axis], downstream[axis], courant, courant);

@@ -17,8 +17,7 @@ struct Rates {
 }
 @group(0) @binding(4) var<storage, read_write> rates: Rates;
 
-const WORKGROUP = LANES.x * LANES.z;
-var<workgroup> found: array<vec4<u64>, WORKGROUP>;
+var<workgroup> found: Rates;
 
 fn velocity_gradient(low: Face, high: Face) -> Gradient {
     let scale = PER_FACE_CORNER * per_width();
@@ -99,15 +98,14 @@ fn viscosity_and_rates(
     @builtin(local_invocation_index) lane_index: u32,
 ) {
     if (clock.phase != STEPPING && !LOCATES) || is_left_to_other_launch(group) { return; }
+    if lane_index < 4 { atomicStore(&found.maxima[lane_index], 0lu); }
+    workgroupBarrier();
+
     let column = find_column(group, lane);
     var maxima = vec4(0lu);
     if column.stores { maxima = march_column(column); }
-    found[lane_index] = maxima;
+    for (var kind = 0; kind < 4; kind++) { atomicMax(&found.maxima[kind], maxima[kind]); }
     workgroupBarrier();
 
-    if lane_index < 4 {
-        var greatest = 0lu;
-        for (var other = 0; other < WORKGROUP; other++) { greatest = max(greatest, found[other][lane_index]); }
-        atomicMax(&rates.maxima[lane_index], greatest);
-    }
+    if lane_index < 4 { atomicMax(&rates.maxima[lane_index], atomicLoad(&found.maxima[lane_index])); }
 }

@@ -31,11 +31,11 @@ fn specific_viscosity(gradient: Gradient, slope: Vector) -> real {
     var change = gradient.along_x * slope.x + gradient.along_y * slope.y;
     if DIM == 3 { change += gradient.along_z * slope.z; }
     let slope_squared = total(slope * slope);
-    let strain_rate = total(change * slope) * recip(greater(slope_squared, GRADIENT_FLOOR));
+    let strain_rate = total(change * slope) * rough_recip(greater(slope_squared, GRADIENT_FLOOR));
 
     // The cell's length along the gradient is |slope| over the steepest change per cell.
     let steepest = greater(largest(abs(slope) * per_width()), 1e-30);
-    let jump_per_slope = strain_rate * recip(steepest);
+    let jump_per_slope = strain_rate * rough_recip(steepest);
     let compressed = strain_rate < 0 && total(stretch(gradient) * COMPRESSION_WEIGHTS) < 0;
     return select(real(0), 2.0 * slope_squared * jump_per_slope * jump_per_slope, compressed);
 }

@@ -20,7 +20,7 @@ const READ_ABOVE: i32 = REACH - 2;
 
 /// In a fused launch. More lanes waste less on the surroundings of a piece, but leave a small mesh
 /// too few workgroups.
-const MOST_LANES: usize = 640;
+const MOST_LANES: usize = 512;
 
 /// As `stages.wgsl` numbers them: the Lagrangian phase, those of each sweep, and the paste.
 const STAGES: [&str; 8] = [

@@ -31,7 +31,7 @@ const LAGRANGE_X_Y: Composition = Composition {
     sweeps: &[X, Y],
     later: &[],
     along: Y,
-    fits: [Fit::new([128, 1], 4), Fit::new([128, 1], 3), Fit::new([128, 1], 5).with_most_rows(100)],
+    fits: [Fit::new([128, 1], 4), Fit::new([128, 1], 3), Fit::new([128, 1], 6).with_most_rows(80)],
 };
 const LAGRANGE_Y_X: Composition =
     Composition { name: "lagrange_y_x", sweeps: &[Y, X], ..LAGRANGE_X_Y };

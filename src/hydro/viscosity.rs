@@ -17,7 +17,7 @@ const FAINTEST_GRADIENT: f64 = 1e-8;
 const INDEX_BITS: usize = 43;
 
 const FITS: [Fit; 2] =
-    [Fit::new([128, 1], 9).with_most_rows(12), Fit::new([32, 2], 12).with_most_rows(64)];
+    [Fit::new([128, 1], 9).with_most_rows(4), Fit::new([32, 4], 6).with_most_rows(64)];
 
 pub struct Viscosity {
     kernel: ColumnKernel,
