@@ -1,7 +1,7 @@
 // Chooses the next time step from the rates of the whole mesh, and advances the clock.
 //
-// Constants: SOUND_SAFETY, TRANSPORT_SAFETY, DIVERGENCE_SAFETY, LEAST_WIDTH, RISE, and FIRST_SHARE
-// and MIN_SHARE, the parts of the first limit that the first step and the shortest may take.
+// Constants: SOUND_SAFETY, TRANSPORT_SAFETY, DIVERGENCE_SAFETY, LEAST_WIDTH, MOST_RISE, and
+// FIRST_SHARE and MIN_SHARE, the parts of the first limit that the first step and the shortest take.
 
 // What the deck says. A time that it does not set is huge, or zero where that is no limit.
 struct Bounds {
@@ -29,14 +29,15 @@ var<immediate> orders: Orders;
 @group(0) @binding(2) var<storage, read_write> journal: array<Clock>;
 @group(0) @binding(3) var<storage, read> bounds: Bounds;
 
+// What can limit a step. The first three also number the rates.
 const SOUND = 0;
 const TRANSPORT = 1;
 const DIVERGENCE = 2;
 const BODY = 3;
-const GROWTH = 4;
-const MAXIMUM = 5;
-const INITIAL = 6;
-const FIXED = 7;
+const RISE = 4;
+const MAX_DT = 5;
+const INITIAL_DT = 6;
+const FIXED_DT = 7;
 const LANDING = 8;
 
 // A step that would end this close to a time lands on it, and leaves no sliver of a step.
@@ -55,21 +56,21 @@ fn limit_by_rate(safety: real, rate: real, limit: u32) {
 
 fn choose_dt(maxima: Vector) {
     clock.dt = bounds.max_dt;
-    clock.limit = MAXIMUM;
+    clock.limit = MAX_DT;
     limit_by_rate(SOUND_SAFETY, sqrt(maxima[SOUND]) / LEAST_WIDTH, SOUND);
     limit_by_rate(TRANSPORT_SAFETY, maxima[TRANSPORT], TRANSPORT);
     limit_by_rate(DIVERGENCE_SAFETY, maxima[DIVERGENCE], DIVERGENCE);
     limit_to(orders.body_dt, BODY);
     if clock.step == 0 {
-        limit_to(bounds.first_dt, INITIAL);
+        limit_to(bounds.first_dt, INITIAL_DT);
         clock.min_dt = max(bounds.min_dt, widen(MIN_SHARE * step_length()));
-        if FIRST_SHARE < 1 { limit_to(max(widen(FIRST_SHARE * step_length()), clock.min_dt), INITIAL); }
+        if FIRST_SHARE < 1 { limit_to(max(widen(FIRST_SHARE * step_length()), clock.min_dt), INITIAL_DT); }
     } else {
-        limit_to(widen(RISE * narrow(clock.full_dt)), GROWTH);
+        limit_to(widen(MOST_RISE * narrow(clock.full_dt)), RISE);
     }
     if bounds.fixed_dt > 0 {
         clock.dt = bounds.fixed_dt;
-        clock.limit = FIXED;
+        clock.limit = FIXED_DT;
         clock.min_dt = 0;
     }
 }

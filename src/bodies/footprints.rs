@@ -1,6 +1,6 @@
 //! The boxes of each tile that lie round bodies. All work on bodies is confined to them.
 
-use super::{ghost_fill, rigid::Rigid};
+use super::rigid::Rigid;
 use crate::error::Result;
 use crate::fields::{Fields, PatchList, PatchTable};
 use crate::mesh::{IndexBox, Mesh};
@@ -44,10 +44,12 @@ impl Footprints {
         Ok(Self { filled: tables()?, loaded: tables()? })
     }
 
-    /// Returns, for each body that touches this rank's cells, its place among those that do.
+    /// Covers `depth` layers of ghosts. Returns, for each body that touches this rank's cells, its
+    /// place among those that do.
     pub fn update(
         &mut self,
         fields: &Fields,
+        depth: IVec3,
         rigids: &[Rigid],
         frame: &CellFrame,
     ) -> Result<Vec<Option<usize>>> {
@@ -56,7 +58,7 @@ impl Footprints {
             rigids.iter().map(|rigid| points_round(affected(rigid.bounds, frame), frame)).collect();
         let (mut records, mut places) = (vec![None; rigids.len()], 0..);
         for (index, tile) in fields.tiles.iter().enumerate() {
-            let region = mesh.points_near(tile.cells, fields.halo - ghost_fill::reach(mesh));
+            let region = mesh.points_near(tile.cells, depth);
             let (mut filled, mut loaded) = (PatchList::default(), PatchList::default());
             for (body, &points) in boxes
                 .iter()

@@ -15,6 +15,16 @@ pub fn reach(mesh: &Mesh) -> IVec3 {
     mesh.points_spanning(FARTHEST_PROBE * mesh.greatest_width())
 }
 
+#[derive(Clone, Copy)]
+pub enum Pass {
+    /// Sets the solid fraction, and leaves the fill in the state's spare copy.
+    Fill,
+    /// Takes it from there into the state.
+    Keep,
+    /// Clears the solid fraction where the bodies were.
+    Forget,
+}
+
 pub struct GhostFill {
     fill: PatchKernel,
     keep: PatchKernel,
@@ -35,60 +45,24 @@ impl GhostFill {
         })
     }
 
-    /// Not idempotent: the values in the solid are part of the state.
-    pub fn fill(&self, fields: &Fields, clock: &Clock, scenery: &Scenery, footprints: &Footprints) {
-        self.mark_solid(fields, clock, scenery, footprints);
-        launch(&self.keep, Direction::ToState, fields, clock, scenery, footprints);
-    }
-
-    /// Sets the solid fraction, and leaves the fill in the spare copy.
-    pub fn mark_solid(
+    pub fn launch(
         &self,
+        pass: Pass,
         fields: &Fields,
         clock: &Clock,
         scenery: &Scenery,
         footprints: &Footprints,
     ) {
-        launch(&self.fill, Direction::ToSpare, fields, clock, scenery, footprints);
-    }
-
-    /// Clears the solid fraction where the bodies were.
-    pub fn forget(
-        &self,
-        fields: &Fields,
-        clock: &Clock,
-        scenery: &Scenery,
-        footprints: &Footprints,
-    ) {
-        launch(&self.forget, Direction::ToSpare, fields, clock, scenery, footprints);
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Direction {
-    ToSpare,
-    ToState,
-}
-
-fn launch(
-    kernel: &PatchKernel,
-    direction: Direction,
-    fields: &Fields,
-    clock: &Clock,
-    scenery: &Scenery,
-    footprints: &Footprints,
-) {
-    for (tile, table) in fields.tiles.iter().zip(&footprints.filled) {
-        let (read, written) = match direction {
-            Direction::ToSpare => (fields.state(tile), fields.spare(tile)),
-            Direction::ToState => (fields.spare(tile), fields.state(tile)),
-        };
-        let own = [
-            read.named("state"),
-            written.named("new_state"),
-            tile.solid_binding(),
-            clock.binding(),
-        ];
-        kernel.launch(tile, table, 0, &scenery.bindings(&own));
+        for (tile, table) in fields.tiles.iter().zip(&footprints.filled) {
+            let (state, spare) = (fields.state(tile), fields.spare(tile));
+            let (kernel, from, to) = match pass {
+                Pass::Fill => (&self.fill, state, spare),
+                Pass::Keep => (&self.keep, spare, state),
+                Pass::Forget => (&self.forget, state, spare),
+            };
+            let own =
+                [from.named("state"), to.named("new_state"), tile.solid_binding(), clock.binding()];
+            kernel.launch(tile, table, 0, &scenery.bindings(&own));
+        }
     }
 }

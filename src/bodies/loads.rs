@@ -1,5 +1,6 @@
 //! Measures force, torque and layer mass on the device, and sums them exactly over the ranks.
 
+use super::rigid::Load;
 use super::{BODIES_A_THREAD, Coupling, Footprints, Scenery};
 use crate::comm::Comm;
 use crate::error::Result;
@@ -19,12 +20,6 @@ const MOST_QUEUED_RECORDS: usize = 1 << 16;
 
 pub fn reach(mesh: &Mesh) -> IVec3 {
     mesh.points_spanning(FARTHEST_PROBE * mesh.greatest_width())
-}
-
-pub struct Load {
-    /// Force and torque of the pressure half a cell off the surface.
-    pub at_probes: Vector6<f64>,
-    pub layer_mass: Matrix6<f64>,
 }
 
 pub struct Measured {

@@ -8,11 +8,13 @@ mod ghost_fill;
 mod loads;
 mod rigid;
 mod scenery;
+mod shape_tables;
+mod state;
 
-pub use rigid::{BodyState, SavedBody};
+pub use state::{BodyState, SavedBody};
 
 use crate::comm::Comm;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fields::Fields;
 use crate::hydro::{Clock, MOST_QUEUED_STEPS, Moment, Phase};
 use crate::mesh::Mesh;
@@ -20,7 +22,7 @@ use crate::problem::{Body, CellFrame, Motion, Problem};
 use crate::shape::{Bounds, PairList};
 use contacts::Contacts;
 use footprints::Footprints;
-use ghost_fill::GhostFill;
+use ghost_fill::{GhostFill, Pass};
 use glam::{DVec3, IVec3};
 use loads::Loads;
 use rayon::prelude::*;
@@ -107,13 +109,20 @@ impl Bodies {
     fn place(&mut self, fields: &Fields) -> Result<()> {
         let rigids = self.ahead.as_ref().unwrap_or(&self.rigids);
         list_pairs(&mut self.pairs, rigids, &self.frame);
-        let records = self.footprints.update(fields, rigids, &self.frame)?;
+        let depth = fields.halo - ghost_fill::reach(fields.mesh());
+        let records = self.footprints.update(fields, depth, rigids, &self.frame)?;
         self.loads.expect_records(records.iter().flatten().count());
         self.scenery.update(fields, rigids, &self.pairs, &records, &self.frame)
     }
 
+    /// Not idempotent: the values in the solid are part of the state.
     pub fn fill(&self, fields: &Fields, clock: &Clock) {
-        self.fill.fill(fields, clock, &self.scenery, &self.footprints);
+        self.launch(Pass::Fill, fields, clock);
+        self.launch(Pass::Keep, fields, clock);
+    }
+
+    fn launch(&self, pass: Pass, fields: &Fields, clock: &Clock) {
+        self.fill.launch(pass, fields, clock, &self.scenery, &self.footprints);
     }
 
     pub fn save(&self) -> impl Iterator<Item = SavedBody> {
@@ -127,7 +136,7 @@ impl Bodies {
         }
         self.ahead.iter_mut().for_each(|ahead| ahead.clone_from(&self.rigids));
         self.place(fields)?;
-        self.fill.mark_solid(fields, clock, &self.scenery, &self.footprints);
+        self.launch(Pass::Fill, fields, clock);
         Ok(())
     }
 
@@ -188,12 +197,18 @@ impl Bodies {
         if tick.phase != Phase::Stepping {
             return Ok(());
         }
-        self.ahead
-            .iter_mut()
-            .flatten()
-            .try_for_each(|rigid| rigid.advance(None, tick, &self.frame))?;
-        self.fill.forget(fields, clock, &self.scenery, &self.footprints);
+        let mut ahead = self.ahead.iter_mut().flatten();
+        ahead
+            .try_for_each(|rigid| rigid.advance(None, tick, &self.frame))
+            .map_err(|error| self.shared(error))?;
+        self.launch(Pass::Forget, fields, clock);
         self.place(fields)
+    }
+
+    /// Every rank moves every body, and so meets its error too. But with a fixed time step, a rank
+    /// that has met a fault stops its bodies before the others know.
+    fn shared(&self, error: Error) -> Error {
+        Error { on_all_ranks: self.problem.timing.fixed_dt.is_none(), ..error }
     }
 
     /// Asks for the loads that have waited on the device.
@@ -225,7 +240,9 @@ impl Bodies {
                     .err()
             };
             let rigids = self.rigids.par_iter_mut().enumerate().with_min_len(BODIES_A_THREAD);
-            rigids.find_map_first(advance).map_or(Ok(()), Err)?;
+            if let Some(error) = rigids.find_map_first(advance) {
+                return Err(self.shared(error));
+            }
             if let Some(contacts) =
                 self.contacts.as_ref().filter(|_| self.coupling == Coupling::Free)
             {

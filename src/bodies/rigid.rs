@@ -1,6 +1,6 @@
 //! One body's motion under its load.
 
-use super::loads::Load;
+use super::state::{BodyState, SavedBody};
 use crate::error::{Error, Result};
 use crate::hydro::Moment;
 use crate::problem::{Body, CellFrame, Inertia, Kinematics, Motion, turn};
@@ -8,38 +8,10 @@ use crate::shape::Bounds;
 use glam::{DMat3, DQuat, DVec3};
 use nalgebra::{Matrix3, Matrix6, Vector6};
 
-/// A body at the end of a step, with the load that the gas put on it during that step.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct BodyState {
-    /// Its place among the deck's bodies, which come before the members of its clouds.
-    pub index: usize,
-    /// Of the point that the deck's `position` places.
-    pub position: [f64; 3],
-    /// A unit quaternion: w, x, y, z.
-    pub rotation: [f64; 4],
-    /// Of the centre of mass, if the body is free.
-    pub velocity: [f64; 3],
-    /// In radians, about the mesh's axes.
-    pub angular_velocity: [f64; 3],
-    /// In 2D, per unit depth.
-    pub force: [f64; 3],
-    /// About the centre of mass if the body is free, and else about `position`.
-    pub torque: [f64; 3],
-    /// The force, integrated over the run so far.
-    pub impulse: [f64; 3],
-}
-
-/// What a checkpoint keeps of a body: its pivot's motion, and its loads.
-#[derive(serde::Serialize, serde::Deserialize)]
-pub struct SavedBody {
-    position: [f64; 3],
-    /// x, y, z, w.
-    rotation: [f64; 4],
-    velocity: [f64; 3],
-    angular_velocity: [f64; 3],
-    load: [f64; 6],
-    impulse: [f64; 3],
+pub struct Load {
+    /// Force and torque of the pressure half a cell off the surface.
+    pub at_probes: Vector6<f64>,
+    pub layer_mass: Matrix6<f64>,
 }
 
 #[derive(Clone)]
@@ -137,9 +109,8 @@ impl Rigid {
     ) -> Result<()> {
         let (dt, old) = (tick.dt, self.now);
         self.load = measured.map_or_else(Vector6::zeros, |load| load.at_probes);
-        if !matches!(self.body.motion, Motion::Fixed) {
-            self.layer_mass = measured.map_or_else(Matrix6::zeros, |load| load.layer_mass);
-            let acceleration = self.acceleration(tick)?;
+        self.layer_mass = measured.map_or_else(Matrix6::zeros, |load| load.layer_mass);
+        if let Some(acceleration) = self.acceleration(tick)? {
             // The pressure on the wall is that at the probes, less what accelerates the layer between.
             self.load -= self.layer_mass * acceleration;
             let (linear, angular) = split(acceleration);
@@ -152,10 +123,11 @@ impl Rigid {
         Ok(())
     }
 
-    fn acceleration(&self, tick: &Moment) -> Result<Vector6<f64>> {
+    /// A fixed body has none.
+    fn acceleration(&self, tick: &Moment) -> Result<Option<Vector6<f64>>> {
         let Kinematics { spin, rotation, .. } = self.now;
         let acceleration = match &self.body.motion {
-            Motion::Fixed => Vector6::zeros(),
+            Motion::Fixed => return Ok(None),
             Motion::Prescribed { velocity, spin } => {
                 let [velocity, spin] = [velocity, spin]
                     .map(|law| law.each_ref().map(|formula| formula.at(&[tick.time])).into());
@@ -167,16 +139,16 @@ impl Rigid {
             }
         };
         if acceleration.iter().all(|component| component.is_finite()) {
-            return Ok(acceleration);
+            return Ok(Some(acceleration));
         }
         let message =
             format!("the velocity of `{}` is not a number at t = {:e}", self.body.name, tick.time);
+        // A prescribed velocity comes from the deck.
         Err(if self.body.inertia().is_some() {
             Error::failure(message)
         } else {
             Error::input(message)
-        }
-        .on_all_ranks())
+        })
     }
 
     fn rotate(&mut self, acceleration: DVec3, dt: f64) {

@@ -1,40 +1,17 @@
 //! The bodies as the device knows them: shapes, which never change, and poses.
 
+use super::shape_tables::{ShapeTables, is_too_crowded};
 use super::{footprints, rigid::Rigid};
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::fields::Fields;
 use crate::gpu::{Binding, Buffer, Shader, StreamedBuffer, wgsl};
 use crate::problem::{Body, CellFrame, Motion};
-use crate::shape::{DistanceGrid, Form, PairList, Profile, Shape};
+use crate::shape::{DistanceGrid, PairList};
 use bytemuck::{Pod, Zeroable};
-use glam::{DQuat, DVec2, DVec3, IVec3};
-use std::collections::HashMap;
-use std::sync::Arc;
+use glam::{DQuat, DVec3};
 
 /// The ends of a body that spans a periodic axis are kept this many cells beyond the period.
 const CLEAR_OF_ENDS: f64 = 3.0;
-
-/// `Shape` of `shapes.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-struct DeviceShape {
-    grid_min: DVec3,
-    radius: f64,
-    bricks: IVec3,
-    kind: i32,
-    half_length: f64,
-    first: i32,
-    count: i32,
-}
-
-/// In the order of `shapes.wgsl`.
-enum Kind {
-    Capsule,
-    DiscPrism,
-    PolygonPrism,
-    SampledPrism,
-    Sampled,
-}
 
 /// `Body` of `placement.wgsl`.
 #[repr(C)]
@@ -63,58 +40,10 @@ struct DevicePose {
     padding: f64,
 }
 
-#[derive(Default)]
-struct ShapeTables {
-    shapes: Vec<DeviceShape>,
-    corners: Vec<DVec2>,
-    grid_words: Vec<u32>,
-}
-
-impl ShapeTables {
-    /// `most_bytes` is the room for all grids.
-    fn add(&mut self, shape: &Shape, most_bytes: u64) -> Result<i32, String> {
-        let of_kind = |kind: Kind, half_length| DeviceShape {
-            kind: kind as i32,
-            half_length,
-            ..DeviceShape::default()
-        };
-        let mut sampled = |shape: &Shape, entry: DeviceShape| {
-            let grid =
-                DistanceGrid::sample(shape, most_bytes - size_of_val(&self.grid_words[..]) as u64)?;
-            let first = self.grid_words.len() as i32;
-            self.grid_words.extend(grid.words);
-            Ok::<_, String>(DeviceShape { grid_min: grid.min, bricks: grid.bricks, first, ..entry })
-        };
-        let entry = match &shape.form {
-            &Form::Capsule { half_length, radius } => {
-                DeviceShape { radius, ..of_kind(Kind::Capsule, half_length) }
-            }
-            Form::Sampled => sampled(shape, of_kind(Kind::Sampled, 0.0))?,
-            &Form::Prism { ref profile, half_length } => match profile {
-                &Profile::Disc(radius) => {
-                    DeviceShape { radius, ..of_kind(Kind::DiscPrism, half_length) }
-                }
-                Profile::Sampled(flat) => sampled(
-                    flat.as_deref().unwrap_or(shape),
-                    of_kind(Kind::SampledPrism, half_length),
-                )?,
-                Profile::Polygon(polygon) => {
-                    let (first, count) =
-                        (self.corners.len() as i32, polygon.corners().len() as i32);
-                    self.corners.extend(polygon.corners());
-                    DeviceShape { first, count, ..of_kind(Kind::PolygonPrism, half_length) }
-                }
-            },
-        };
-        self.shapes.push(entry);
-        Ok(self.shapes.len() as i32 - 1)
-    }
-}
-
 pub struct Scenery {
     /// What every kernel on bodies starts with.
     pub shader: Shader,
-    fixed: [Binding; 4],
+    fixed: Vec<Binding>,
     poses: StreamedBuffer<DevicePose>,
     neighbours: StreamedBuffer<i32>,
 }
@@ -122,16 +51,10 @@ pub struct Scenery {
 impl Scenery {
     pub fn new(fields: &Fields, bodies: &[Body], frame: &CellFrame) -> Result<Self> {
         let gpu = &fields.gpu;
-        let (mut tables, mut known, mut device_bodies) =
-            (ShapeTables::default(), HashMap::new(), Vec::new());
+        let (mut tables, mut device_bodies) = (ShapeTables::default(), Vec::new());
         for body in bodies {
-            let shape = match known.get(&Arc::as_ptr(&body.shape)) {
-                Some(&shape) => shape,
-                None => tables
-                    .add(&body.shape, gpu.adapter().info.largest_binding)
-                    .map_err(|cause| Error::input(format!("`{}`: {cause}", body.name)))?,
-            };
-            known.insert(Arc::as_ptr(&body.shape), shape);
+            let shape = tables.add(&body.shape, gpu.adapter().info.largest_binding);
+            let shape = shape.or_input(format_args!("`{}`", body.name))?;
             device_bodies.push(DeviceBody {
                 reference_pressure: body.reference_pressure / fields.units.pressure(),
                 shape,
@@ -142,7 +65,7 @@ impl Scenery {
             |lengths: DVec3| lengths.map(|length| if length > 0.0 { length.recip() } else { 0.0 });
         let shader = fields
             .shader()
-            .constant("KINDS", tables.shapes.iter().fold(0, |kinds, shape| kinds | 1 << shape.kind))
+            .constant("KINDS", tables.kinds())
             .constant("BRICK_WIDTH", DistanceGrid::BRICK_WIDTH)
             .constant("SPACING", frame.spacing)
             .constant("PER_SPACING", inverse(frame.spacing))
@@ -156,12 +79,8 @@ impl Scenery {
                 "bodies/shapes",
                 "bodies/placement"
             ]);
-        let fixed = [
-            Buffer::holding(gpu, &tables.shapes)?.named("shapes"),
-            Buffer::holding(gpu, &tables.corners)?.named("corners"),
-            Buffer::holding(gpu, &tables.grid_words)?.named("grid_words"),
-            Buffer::holding(gpu, &device_bodies)?.named("bodies"),
-        ];
+        let mut fixed = tables.upload(gpu)?;
+        fixed.push(Buffer::holding(gpu, &device_bodies)?.named("bodies"));
         Ok(Self {
             shader,
             fixed,
@@ -201,11 +120,8 @@ impl Scenery {
             }
         };
         let poses: Vec<_> = rigids.iter().enumerate().map(pose).collect();
-        if fields.gpu.adapter().info.is_software {
-            for (rigid, DevicePose { neighbours: [first, end], .. }) in rigids.iter().zip(&poses) {
-                let near = neighbours[*first as usize..*end as usize].iter();
-                check_crowding(rigid, near.map(|&other| &rigids[other as usize]))?;
-            }
+        if fields.gpu.is_software() {
+            check_crowding(rigids, &poses, &neighbours)?;
         }
         self.poses.replace(&poses)?;
         self.neighbours.replace(&neighbours)
@@ -239,17 +155,15 @@ fn for_device(body: &Body, frame: &CellFrame) -> DeviceBody {
     }
 }
 
-/// Mesa's software driver silently ends a lane's loops after 65,535 turns in all.
-fn check_crowding<'a>(rigid: &Rigid, near: impl Iterator<Item = &'a Rigid>) -> Result<()> {
-    const MOST_TURNS_A_POINT: usize = 16_000;
-    let turns = |other: &Rigid| match &other.body.shape.form {
-        Form::Capsule { .. } | Form::Prism { profile: Profile::Disc(_), .. } => 2,
-        Form::Prism { profile: Profile::Polygon(polygon), .. } => 4 + 2 * polygon.corners().len(),
-        _ => 12,
-    };
-    if near.map(turns).sum::<usize>() <= MOST_TURNS_A_POINT {
-        return Ok(());
+fn check_crowding(rigids: &[Rigid], poses: &[DevicePose], neighbours: &[i32]) -> Result<()> {
+    for (rigid, &DevicePose { neighbours: [first, end], .. }) in rigids.iter().zip(poses) {
+        let near = neighbours[first as usize..end as usize].iter();
+        if is_too_crowded(near.map(|&other| &*rigids[other as usize].body.shape)) {
+            let name = &rigid.body.name;
+            return Err(Error::input(format!(
+                "too many bodies lie near `{name}` for a software driver; use a GPU"
+            )));
+        }
     }
-    let name = &rigid.body.name;
-    Err(Error::input(format!("too many bodies lie near `{name}` for a software driver; use a GPU")))
+    Ok(())
 }

@@ -117,7 +117,7 @@ impl Observer for Progress {
         if job.software_device && self.chose_automatically {
             self.warn(
                 "no GPU was found, so this runs on the CPU through a software driver, which \
-                     is slow",
+                 is slow",
             );
         }
         (self.folder, self.start) = (folder.to_owned(), (Instant::now(), now));

@@ -1,11 +1,13 @@
 //! Ranks, reductions and messages. Without a launcher there is one rank, and MPI never starts.
 
 mod launcher;
-mod messages;
+mod message;
 mod neighbourhood;
+mod postman;
 
-pub use messages::{Message, Postman};
+pub use message::Message;
 pub use neighbourhood::has_persistent_collectives;
+pub use postman::Postman;
 
 use crate::error::{Context, Error, Exit, Result};
 use bytemuck::Pod;

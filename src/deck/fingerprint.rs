@@ -1,6 +1,6 @@
 //! Tells whether a deck still states the problem that an earlier run was solving.
 
-use super::schema::Deck;
+use super::schema::{Deck, Legacy, Output, Parallel, Time};
 use crate::error::{Context, Error, Result};
 use crate::problem::Problem;
 use serde::{Deserialize, Serialize};
@@ -61,6 +61,35 @@ impl Fingerprint {
     }
 }
 
+impl Deck {
+    /// This deck without the keys that cannot change its result.
+    pub fn physics(&self) -> Self {
+        let legacy =
+            self.legacy.clone().map(|legacy| Legacy { report: None, test_problem: None, ..legacy });
+        let output = Output {
+            snapshot_interval: self.output.snapshot_interval.clone(),
+            ..Output::default()
+        };
+        Self {
+            name: None,
+            time: Time { wall_limit: None, ..self.time.clone() },
+            probe: Vec::new(),
+            output,
+            parallel: Parallel::default(),
+            expect: None,
+            legacy,
+            ..self.clone()
+        }
+    }
+}
+
+/// Whether two problems must end in the same state.
+pub fn have_one_result(a: &Problem, b: &Problem) -> bool {
+    let physics =
+        |problem: &Problem| toml::from_str(&problem.deck).map(|deck: Deck| deck.physics());
+    a.inputs == b.inputs && physics(a).is_ok_and(|a| physics(b) == Ok(a))
+}
+
 type Difference<'a> = (String, Option<&'a Value>, Option<&'a Value>);
 
 fn first_difference<'a>(
@@ -79,5 +108,25 @@ fn first_difference<'a>(
             })
         }
         _ => (a != b).then_some((key, a, b)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::deck::builtin;
+
+    #[test]
+    fn only_a_change_to_the_physics_changes_the_result() {
+        let with = |setting: &str| {
+            builtin::find("sod").unwrap().to_problem(&[setting.to_owned()]).unwrap()
+        };
+        let keeps = |setting| have_one_result(&with("name=plain"), &with(setting));
+        assert!(
+            ["parallel.tiles=[2,1]", "output.summary_every=3", "gas.gamma=1.4"]
+                .into_iter()
+                .all(keeps)
+        );
+        assert!(!["time.steps=3", "gas.gamma=1.5", "scheme.precision=f32"].into_iter().any(keeps));
     }
 }

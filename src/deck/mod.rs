@@ -1,6 +1,7 @@
 //! Turns a TOML deck, a `clover.in` or a built-in name, with its `--set`s, into one [`Problem`].
 
 pub mod builtin;
+mod defaults;
 mod document;
 mod fingerprint;
 pub mod inputs;
@@ -12,7 +13,7 @@ mod schema;
 mod tests;
 mod value;
 
-pub use fingerprint::Fingerprint;
+pub use fingerprint::{Fingerprint, have_one_result};
 
 use crate::error::{Context, Error, Result, did_you_mean};
 use crate::problem::Problem;

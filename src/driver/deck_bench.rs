@@ -1,19 +1,15 @@
 //! Times a deck's step loop, with its summaries but no files, against the device's own speed.
 
+use super::bandwidth::copy_bandwidth;
 use super::simulation::Simulation;
+use super::stopwatch::{median, time_on_all};
 use crate::comm::Comm;
 use crate::error::Result;
-use crate::gpu::{Adapter, Buffer, Gpu, Kernel, Shader, wgsl};
+use crate::gpu::{Adapter, Gpu};
 use crate::output::{Check, Job, Outcome};
 use crate::problem::Problem;
-use glam::{UVec3, UVec4};
 use itertools::Itertools;
 use std::rc::Rc;
-use std::time::Instant;
-
-/// Far more than any cache holds.
-const COPIED_BYTES: u64 = 1 << 29;
-const COPIES: usize = 40;
 
 #[derive(serde::Serialize)]
 pub struct DeckTiming {
@@ -71,42 +67,4 @@ pub fn time_deck(
         copy_bytes_per_second,
         outcome,
     })
-}
-
-fn copy_bandwidth(gpu: &Gpu, comm: &Comm) -> Result<f64> {
-    const LANES: usize = 256;
-    const GROUPS_A_ROW: usize = 1024;
-    let most = comm.least(COPIED_BYTES.min(gpu.adapter().info.largest_binding)) as usize;
-    let row_bytes = GROUPS_A_ROW * LANES * size_of::<UVec4>();
-    let (rows, bytes) = (most / row_bytes, most - most % row_bytes);
-    let buffer = || comm.agree(Buffer::<UVec4>::new(gpu, bytes / size_of::<UVec4>()));
-    let bindings = [buffer()?.named("source"), buffer()?.named("copied")];
-    let shader = Shader::default().constant("LANES", LANES).files(wgsl!["driver/copy"]);
-    let kernel = comm.agree(Kernel::new(gpu, &shader, "copy"))?;
-    let groups = UVec3::new(GROUPS_A_ROW as u32, rows as u32, 1);
-    let copy = |times| {
-        (0..times).for_each(|_| kernel.launch(&bindings, &groups.x, groups));
-        Ok(())
-    };
-    // The first use of a buffer clears it.
-    copy(1)?;
-    let copies = if gpu.is_software() { 1 } else { COPIES };
-    let seconds = time_on_all(gpu, comm, || copy(copies))?;
-    Ok((2 * copies * comm.size) as f64 * bytes as f64 / seconds)
-}
-
-/// The seconds that `work` takes, on the device too, on the slowest of the ranks.
-pub(super) fn time_on_all(
-    gpu: &Gpu,
-    comm: &Comm,
-    work: impl FnOnce() -> Result<()>,
-) -> Result<f64> {
-    comm.agree(gpu.finish())?;
-    let started = Instant::now();
-    work().and_then(|()| gpu.finish())?;
-    Ok(f64::from_bits(comm.greatest(started.elapsed().as_secs_f64().to_bits())))
-}
-
-pub(super) fn median(seconds: &[f64]) -> f64 {
-    seconds.iter().copied().sorted_by(f64::total_cmp).collect_vec()[seconds.len() / 2]
 }

@@ -114,6 +114,11 @@ mod tests {
     }
 
     #[test]
+    fn the_loop_that_gpus_unroll_passes_on_any_driver() {
+        check("2D energy fix", "const UNROLLS = false", "const UNROLLS = true").unwrap();
+    }
+
+    #[test]
     fn a_kernel_that_depends_on_its_tile_fails() {
         let wrong = "let dt = step_length() * (1.0 + 1e-15 * real(tile.extent.x));";
         let error = check("2D consistent", "let dt = step_length();", wrong).unwrap_err();

@@ -1,15 +1,22 @@
 //! Says why a run cannot go on.
 
 use super::simulation::Simulation;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fields::Variable;
-use crate::hydro::{Moment, Phase};
+use crate::hydro::{Limit, Moment, Phase};
 use crate::mesh::IndexBox;
 use crate::problem::pressure;
 use glam::IVec3;
 
 /// A body within this many cells of a fault is named.
 const NEARBY: f64 = 5.0;
+
+impl Simulation {
+    /// The error that says why the state cannot be advanced, if it cannot.
+    pub fn check_health(&mut self) -> Result<()> {
+        explain(self)?.map_or(Ok(()), |cause| Err(Error::failure(cause).on_all_ranks()))
+    }
+}
 
 /// Every rank must call this, and gets the same words, if there is a fault.
 pub fn explain(simulation: &mut Simulation) -> Result<Option<String>> {
@@ -32,10 +39,10 @@ pub fn explain(simulation: &mut Simulation) -> Result<Option<String>> {
     Ok(Some(format!("the run failed after step {step}, at time {time:e}: {cause}")))
 }
 
-fn describe_limit(simulation: &mut Simulation, limit: &str) -> Result<String> {
+fn describe_limit(simulation: &mut Simulation, limit: Limit) -> Result<String> {
     let Simulation { viscosity, fields, clock, bodies, comm, .. } = simulation;
     if let Some((name, speed)) =
-        bodies.as_ref().and_then(|bodies| bodies.fastest()).filter(|_| limit == "body")
+        bodies.as_ref().and_then(|bodies| bodies.fastest()).filter(|_| limit == Limit::Body)
     {
         return Ok(format!("  the surface of `{name}` moves at up to {speed:e}"));
     }

@@ -1,7 +1,7 @@
 //! Times every halo option on the ranks of this job.
 
-use super::deck_bench::{median, time_on_all};
 use super::simulation::Simulation;
+use super::stopwatch::{median, time_on_all};
 use crate::comm::{self, Comm};
 use crate::error::Result;
 use crate::fields::Fields;

@@ -1,5 +1,7 @@
 //! The step loop, and what is due between steps.
 
+mod bandwidth;
+mod batch;
 mod deck_bench;
 mod device_check;
 mod fault;
@@ -10,6 +12,7 @@ mod run;
 mod schedule;
 mod simulation;
 mod step;
+mod stopwatch;
 mod watch;
 
 pub use deck_bench::{DeckTiming, time_deck};

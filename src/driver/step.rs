@@ -2,7 +2,7 @@
 
 use super::simulation::Simulation;
 use crate::bodies::{Bodies, Coupling};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::fields::{Part, Tile};
 use crate::mesh::IndexBox;
 use glam::IVec3;
@@ -10,26 +10,23 @@ use glam::IVec3;
 impl Simulation {
     /// Queues step number `step`, as the `slot`th of those that the host has not yet heard of.
     pub(super) fn step(&mut self, step: u64, slot: usize, land_at: f64) -> Result<()> {
-        // Each step uses up some of the ghosts, and the last of a cycle leaves none.
-        let every = self.problem.parallel.exchange_every;
-        let depth = self.layout.reach * ((every - step % every) % every) as i32;
-
-        self.clock.tick(
-            slot,
-            land_at,
-            self.bodies.as_ref().map_or(f64::INFINITY, Bodies::longest_step),
-        )?;
+        let ghosts = self.ghosts_left_after(step);
+        self.choose_time_step(slot, land_at)?;
         self.measure_loads(slot);
-        self.hydro.begin(&mut self.fields, &self.clock, step, depth);
-        if let Some(core) = self.exchange.core.filter(|_| self.overlaps && depth == IVec3::ZERO) {
-            return self.complete_while_exchanging(step, core);
+        self.hydro.begin(&mut self.fields, &self.clock, step, ghosts);
+        match self.exchange.core.filter(|_| self.overlaps && ghosts == IVec3::ZERO) {
+            Some(core) => self.complete_while_exchanging(step, core),
+            None => self.complete(step, ghosts),
         }
-        self.hydro.complete(&self.fields, &self.clock, step, depth, Part::Whole);
+    }
+
+    fn complete(&mut self, step: u64, ghosts: IVec3) -> Result<()> {
+        self.hydro.complete(&self.fields, &self.clock, step, ghosts, Part::Whole);
         self.move_bodies()?;
-        if depth == IVec3::ZERO {
+        if ghosts == IVec3::ZERO {
             return self.exchange_and_prepare();
         }
-        self.prepare(depth, |_| Part::Whole);
+        self.prepare(ghosts, |_| Part::Whole);
         Ok(())
     }
 
@@ -72,6 +69,17 @@ impl Simulation {
         self.viscosity.compute(&self.fields, &self.clock, depth - self.layout.fill_reach, part);
     }
 
+    /// Each step uses up some layers of ghosts, and the last before an exchange leaves none.
+    fn ghosts_left_after(&self, step: u64) -> IVec3 {
+        let every = self.problem.parallel.exchange_every;
+        self.layout.reach * ((every - step % every) % every) as i32
+    }
+
+    fn choose_time_step(&mut self, slot: usize, land_at: f64) -> Result<()> {
+        let for_bodies = self.bodies.as_ref().map_or(f64::INFINITY, Bodies::longest_step);
+        self.clock.tick(slot, land_at, for_bodies)
+    }
+
     fn measure_loads(&mut self, slot: usize) {
         let Some(bodies) = &mut self.bodies else { return };
         bodies.measure_loads(&self.fields, &self.clock);
@@ -88,10 +96,6 @@ impl Simulation {
             return Ok(());
         };
         self.fields.gpu.submit();
-        let tick = self.clock.receive_latest()?;
-        // With a fixed step, a rank that has met a fault stops its bodies before the others know.
-        let are_in_step = self.problem.timing.fixed_dt.is_none();
-        let moved = bodies.advance(&tick, &self.fields, &self.clock, &self.comm);
-        moved.map_err(|error| Error { on_all_ranks: error.on_all_ranks && are_in_step, ..error })
+        bodies.advance(&self.clock.receive_latest()?, &self.fields, &self.clock, &self.comm)
     }
 }

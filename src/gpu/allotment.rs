@@ -57,19 +57,6 @@ impl Allotment {
     }
 }
 
-/// The UUID that NVIDIA's tools know the card at this PCI address by, or nothing.
-pub fn nvidia_uuid(pci_address: &str) -> String {
-    let about =
-        std::fs::read_to_string(format!("/proc/driver/nvidia/gpus/{pci_address}/information"))
-            .unwrap_or_default();
-    about
-        .lines()
-        .find_map(|line| line.strip_prefix("GPU UUID:"))
-        .unwrap_or_default()
-        .trim()
-        .to_owned()
-}
-
 /// A rank's node, the GPU that it took if it did, and how many that node has.
 pub type Seat = (usize, Option<String>, usize);
 

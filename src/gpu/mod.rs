@@ -3,14 +3,16 @@
 mod adapter;
 mod allotment;
 mod buffer;
+mod choice;
 mod kernel;
 mod reals;
 mod shader;
 mod staging;
 mod timers;
 
-pub use adapter::{Adapter, AdapterInfo, DeviceChoice};
+pub use adapter::{Adapter, AdapterInfo};
 pub use buffer::{Binding, Buffer};
+pub use choice::DeviceChoice;
 pub use kernel::Kernel;
 pub use reals::Word;
 #[cfg(test)]

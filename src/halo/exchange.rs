@@ -1,12 +1,11 @@
 //! Carries out a plan, round by round, in two calls so that other work can go between them.
 
-use super::mailbox::{Mailbox, Traffic};
-use super::manifest::{End, Manifest};
-use super::plan::{self, Direction, Parcel};
-use crate::comm::{Comm, Postman};
+use super::mailbox::Traffic;
+use super::plan::{self, Direction};
+use super::round::Round;
+use crate::comm::Comm;
 use crate::error::Result;
 use crate::fields::{FieldSet, Fields, Packer};
-use crate::gpu::{Buffer, Word};
 use crate::mesh::IndexBox;
 use crate::problem::HaloOptions;
 use glam::IVec3;
@@ -18,80 +17,6 @@ pub struct Exchange {
     pack: Packer,
     unpack: Packer,
     rounds: Vec<Round>,
-}
-
-struct Round {
-    /// Parcels between this rank's own tiles, which never leave the device.
-    local: Vec<(Manifest, Buffer<Word>, Manifest)>,
-    remote: Option<(Mailbox, Postman)>,
-}
-
-impl Round {
-    /// Every rank must call this.
-    fn new(
-        fields: &Fields,
-        field_set: FieldSet,
-        parcels: Vec<Parcel>,
-        options: HaloOptions,
-        comm: &Comm,
-    ) -> Result<Self> {
-        let is_own = |tile| fields.decomposition.rank_of(tile) == comm.rank;
-        let (mut local, mut remote) = (Vec::new(), Vec::new());
-        for parcel in parcels {
-            if !is_own(parcel.source) || !is_own(parcel.target) {
-                remote.push(parcel);
-            } else if options.self_via_mpi {
-                // Boxes between the chunk's own tiles may lie in its core, so they cannot go early.
-                let [direct, wrapping] = parcel.split_by_wrapping();
-                local.push(direct);
-                remote.push(wrapping);
-            } else {
-                local.push(parcel);
-            }
-        }
-        [&mut local, &mut remote]
-            .into_iter()
-            .for_each(|parcels| parcels.retain(|parcel| !parcel.boxes.is_empty()));
-        let local = local.iter().map(|parcel| {
-            let source = Manifest::new(fields, field_set, [parcel], End::Source)?;
-            let flat = Buffer::new(&fields.gpu, source.len)?;
-            Ok((source, flat, Manifest::new(fields, field_set, [parcel], End::Target)?))
-        });
-        let local = comm.agree(local.collect())?;
-        if !comm.any(!remote.is_empty()) {
-            return Ok(Self { local, remote: None });
-        }
-        let mailbox = || {
-            let sent = Manifest::new(
-                fields,
-                field_set,
-                remote.iter().filter(|parcel| is_own(parcel.source)),
-                End::Source,
-            )?;
-            let received = Manifest::new(
-                fields,
-                field_set,
-                remote.iter().filter(|parcel| is_own(parcel.target)),
-                End::Target,
-            )?;
-            Mailbox::new(fields, sent, received, options.staging)
-        };
-        let mailbox = comm.agree(mailbox())?;
-        let postman = comm.agree(Postman::new(
-            comm,
-            options.scheme,
-            &mailbox.sent.messages,
-            &mailbox.received.messages,
-        ))?;
-        Ok(Self { local, remote: Some((mailbox, postman)) })
-    }
-
-    fn copy_locally(&self, fields: &Fields, pack: &Packer, unpack: &Packer) {
-        for (source, flat, target) in &self.local {
-            source.copy(pack, fields, flat);
-            target.copy(unpack, fields, flat);
-        }
-    }
 }
 
 impl Exchange {

@@ -5,6 +5,7 @@ use crate::comm::Message;
 use crate::error::Result;
 use crate::fields::{FieldSet, Fields, Packer, PatchList, PatchTable};
 use crate::gpu::{Buffer, Word};
+use crate::mesh::TileId;
 use itertools::Itertools;
 use std::ops::Range;
 
@@ -29,6 +30,16 @@ pub enum End {
     Target,
 }
 
+impl End {
+    /// The tile at this end of a parcel, and the one at the other.
+    pub fn tiles_of(self, parcel: &Parcel) -> (TileId, TileId) {
+        match self {
+            Self::Source => (parcel.source, parcel.target),
+            Self::Target => (parcel.target, parcel.source),
+        }
+    }
+}
+
 impl Manifest {
     /// For the rank that holds this `end` of the parcels.
     pub fn new<'a>(
@@ -40,11 +51,7 @@ impl Manifest {
         let decomposition = &fields.decomposition;
         let (gpu, tile) = (&fields.gpu, &fields.tiles[0]);
         let field_count = field_set(fields, tile).len() * gpu.reals_a_word() / tile.stored.count();
-        let own_and_other = |parcel: &Parcel| match end {
-            End::Source => (parcel.source, parcel.target),
-            End::Target => (parcel.target, parcel.source),
-        };
-        let peer_of = |parcel: &&Parcel| decomposition.rank_of(own_and_other(parcel).1);
+        let peer_of = |parcel: &&Parcel| decomposition.rank_of(end.tiles_of(parcel).1);
         let mut manifest =
             Self { messages: Vec::new(), len: 0, items: Vec::new(), field_set, field_count };
         for (peer, parcels) in &parcels.into_iter().sorted_by_key(peer_of).chunk_by(peer_of) {
@@ -54,7 +61,7 @@ impl Manifest {
                     parcel.boxes.iter().map(|&(sent, received)| [sent, received][end as usize]);
                 let list = PatchList::packed(boxes, field_count);
                 let words = gpu.words_for(list.values());
-                let own = own_and_other(parcel).0;
+                let own = end.tiles_of(parcel).0;
                 manifest.items.push(Item {
                     tile: decomposition.tiles_of(decomposition.rank_of(own)).index_of(own),
                     table: PatchTable::new(gpu, &list)?,

@@ -4,6 +4,7 @@ mod exchange;
 mod mailbox;
 mod manifest;
 mod plan;
+mod round;
 mod sides;
 #[cfg(test)]
 mod tests;

@@ -16,11 +16,11 @@ pub struct Parcel {
 }
 
 impl Parcel {
-    /// The boxes that stay where they are, and those that cross a periodic side.
-    pub fn split_by_wrapping(self) -> [Self; 2] {
-        let (direct, wrapping) =
+    /// The boxes that stay where they are, and those that cross a periodic side, if there are any.
+    pub fn split_by_wrapping(self) -> [Option<Self>; 2] {
+        let (direct, wrapping): (Vec<_>, _) =
             self.boxes.into_iter().partition(|(sent, received)| sent == received);
-        [direct, wrapping].map(|boxes| Self { boxes, ..self })
+        [direct, wrapping].map(|boxes| (!boxes.is_empty()).then_some(Self { boxes, ..self }))
     }
 
     /// The way back, a box at a time: boxes that are added to may overlap, and must take turns.

@@ -1,14 +1,14 @@
 //! The time step. It is chosen on the device, so one rank can queue many steps without waiting.
 
+use super::moment::{Limit, Moment, Phase};
 use crate::comm::Comm;
 use crate::error::Result;
 use crate::fields::Fields;
 use crate::gpu::{Binding, Buffer, Download, Kernel, Shader, wgsl};
 use crate::mesh::IndexBox;
 use crate::problem::Timing;
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Contiguous, Pod, Zeroable};
 use glam::{IVec3, UVec3};
-use serde::{Deserialize, Deserializer, Serialize};
 
 /// The length of the journal, in which the device notes each step for the host.
 pub const MOST_QUEUED_STEPS: usize = 256;
@@ -80,63 +80,6 @@ impl Bounds {
     }
 }
 
-/// The name of what set a step's length, as history.csv gives it.
-pub type Limit = &'static str;
-/// In the order of `tick.wgsl`.
-const LIMITS: [Limit; 9] = [
-    "sound",
-    "transport",
-    "divergence",
-    "body",
-    "rise",
-    "max_dt",
-    "initial_dt",
-    "fixed_dt",
-    "landing",
-];
-
-/// The clock after a tick, in the deck's units.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Moment {
-    pub step: u64,
-    pub time: f64,
-    pub dt: f64,
-    #[serde(deserialize_with = "known_limit")]
-    pub limit: Limit,
-    /// What `dt` would have been, had it not been shortened to land on a time.
-    pub full_dt: f64,
-    pub min_dt: f64,
-    #[serde(skip)]
-    pub phase: Phase,
-    /// The state that the tick found has an energy that is not positive, and that is tolerated.
-    #[serde(skip)]
-    pub has_cold_cell: bool,
-}
-
-/// Step 0 has none.
-fn known_limit<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Limit, D::Error> {
-    let name = String::deserialize(deserializer)?;
-    Ok(LIMITS.into_iter().find(|&limit| limit == name).unwrap_or_default())
-}
-
-/// A limit's number in `tick.wgsl`.
-pub(super) fn limit_index(limit: &str) -> usize {
-    LIMITS.iter().position(|&known| known == limit).unwrap_or(0)
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Phase {
-    /// The tick started a step.
-    #[default]
-    Stepping,
-    /// It started none, because a time to stop at has been reached.
-    Arrived,
-    /// This cell's density or energy is not positive, or a value is not a number.
-    BadCell(IVec3),
-    /// The step would be shorter than the least allowed.
-    Collapsed,
-}
-
 pub struct Clock {
     comm: Comm,
     tick: Kernel,
@@ -161,7 +104,7 @@ impl Clock {
             .constant("TRANSPORT_SAFETY", timing.transport_safety)
             .constant("DIVERGENCE_SAFETY", timing.divergence_safety)
             .constant("LEAST_WIDTH", mesh.least_width() / fields.units.length)
-            .constant("RISE", timing.rise)
+            .constant("MOST_RISE", timing.rise)
             .constant("FIRST_SHARE", timing.initial_dt.map_or(FIRST_STEP_SHARE, |_| 1.0))
             .constant("MIN_SHARE", timing.min_dt.map_or(LEAST_STEP_SHARE, |_| 0.0))
             .files(wgsl!["hydro/clock", "hydro/tick"]);
@@ -184,7 +127,7 @@ impl Clock {
     pub fn set(&mut self, fields: &Fields, now: &Moment) -> Result<()> {
         let [time, dt, full_dt, min_dt] =
             [now.time, now.dt, now.full_dt, now.min_dt].map(|time| time / self.time_unit);
-        let (step, limit) = (now.step, limit_index(now.limit) as u32);
+        let (step, limit) = (now.step, now.limit as u32);
         let clock =
             DeviceClock { time, dt, full_dt, min_dt, step, limit, ..DeviceClock::default() };
         Buffer::holding(&fields.gpu, &[clock]).map(|buffer| self.clock = buffer)
@@ -274,7 +217,7 @@ impl Clock {
             step: clock.step,
             time,
             dt,
-            limit: LIMITS[clock.limit as usize],
+            limit: Limit::from_integer(clock.limit).unwrap_or_default(),
             full_dt,
             min_dt,
             phase,

@@ -4,9 +4,11 @@ mod clock;
 mod compat;
 mod composition;
 mod march;
+mod moment;
 mod viscosity;
 
-pub use clock::{Clock, MOST_QUEUED_STEPS, Moment, Phase};
+pub use clock::{Clock, MOST_QUEUED_STEPS};
+pub use moment::{Limit, Moment, Phase};
 pub use viscosity::Viscosity;
 
 use crate::error::Result;

@@ -1,7 +1,6 @@
 //! The pass that readies a state for a step: its viscosity, and the rates that limit the step.
 
-use super::Clock;
-use super::clock::limit_index;
+use super::{Clock, Limit};
 use crate::comm::Comm;
 use crate::error::Result;
 use crate::fields::{ColumnKernel, ColumnShape, Fields, Fit, Part, Tile};
@@ -16,6 +15,7 @@ const FAINTEST_GRADIENT: f64 = 1e-8;
 /// `rates.wgsl` notes a limiting cell in this many bits, below the leading ones of its rate.
 const INDEX_BITS: usize = 43;
 
+/// In 2D the pass is bound by memory, which is fastest if the lanes go through it in order.
 const FITS: [Fit; 2] =
     [Fit::new([128, 1], 9).with_most_rows(4), Fit::new([32, 4], 6).with_most_rows(64)];
 
@@ -27,8 +27,9 @@ pub struct Viscosity {
 impl Viscosity {
     pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
         let (mesh, units) = (fields.mesh(), fields.units);
-        let faintest =
-            FAINTEST_GRADIENT * problem.typical_flows()[0].pressure / mesh.lengths().max_element();
+        let pressure =
+            problem.typical_flows().next().map_or(units.pressure(), |flow| flow.pressure);
+        let faintest = FAINTEST_GRADIENT * pressure / mesh.lengths().max_element();
         let floor = problem.scheme.gradient_floor.map_or(faintest, f64::sqrt) * units.length
             / units.pressure();
         let weights = match problem.scheme.compat && mesh.dim == 2 {
@@ -66,16 +67,18 @@ impl Viscosity {
         }
     }
 
-    /// The cell that sets `limit`, to a part in 8,000 of its rate. Every rank must call this.
+    /// The cell that sets `limit`, to a part in 8,000 of its rate. For a limit that no cell sets, it is
+    /// the one with the fastest sound. Every rank must call this.
     pub fn limiting_cell(
         &self,
         fields: &Fields,
         clock: &Clock,
-        limit: &str,
+        limit: Limit,
         comm: &Comm,
     ) -> Result<IVec3> {
-        let rate = Some(limit_index(limit)).filter(|&rate| rate < 3).unwrap_or(0);
-        let kernel = compile(fields, &self.shader, Some(rate))?;
+        let has_a_rate = matches!(limit, Limit::Transport | Limit::Divergence);
+        let kernel =
+            compile(fields, &self.shader, Some(if has_a_rate { limit } else { Limit::Sound }))?;
         let found = Buffer::<[u64; 4]>::new(&fields.gpu, 1)?;
         for tile in &fields.tiles {
             kernel.launch(
@@ -91,11 +94,11 @@ impl Viscosity {
     }
 }
 
-fn compile(fields: &Fields, shader: &Shader, located_rate: Option<usize>) -> Result<ColumnKernel> {
+fn compile(fields: &Fields, shader: &Shader, located: Option<Limit>) -> Result<ColumnKernel> {
     let shader = shader
         .clone()
-        .constant("LOCATES", located_rate.is_some())
-        .constant("LOCATED_RATE", located_rate.unwrap_or(0));
+        .constant("LOCATES", located.is_some())
+        .constant("LOCATED_RATE", located.unwrap_or(Limit::Sound) as usize);
     let shape = ColumnShape::independent(fields, FITS);
     ColumnKernel::new(&fields.gpu, shader, "viscosity_and_rates", shape)
 }

@@ -1,6 +1,6 @@
 //! A run's folder: the names of its files, and its lock.
 
-use super::replacement::{PARTIAL, replace, replace_json};
+use super::replacement::{PARTIAL, parent, replace, replace_json};
 use crate::error::{Context, Error, Result};
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
@@ -54,8 +54,7 @@ pub struct Folder(pub PathBuf);
 impl Folder {
     /// The folder itself, or the one that holds this file.
     pub fn of(path: &Path) -> Self {
-        let parent = path.parent().filter(|parent| *parent != Path::new(""));
-        Self(if path.is_dir() { path } else { parent.unwrap_or(Path::new(".")) }.to_owned())
+        Self(if path.is_dir() { path } else { parent(path) }.to_owned())
     }
 
     pub fn join(&self, name: &str) -> PathBuf {

@@ -5,6 +5,8 @@ mod clover_out;
 mod destination;
 pub mod folder;
 mod grid_file;
+mod job;
+mod outcome;
 mod profile;
 mod recorder;
 pub mod replacement;
@@ -17,9 +19,11 @@ mod xdmf;
 
 pub use clover_out::closing_lines;
 pub use destination::{Destination, Origin, Start};
+pub use job::Job;
+pub use outcome::{Check, Outcome};
 pub use profile::Profile;
 pub use recorder::Recorder;
-pub use report::{Check, Job, Outcome, RunReport, RunStatus, Timings};
+pub use report::{RunReport, RunStatus, Timings};
 pub use stored_snapshot::{StoredField, StoredSnapshot};
 pub use stored_table::StoredTable;
 

@@ -92,12 +92,7 @@ impl Recorder {
             snapshot::write(&path, &self.problem.output, fields, transfer, now, &self.comm)?;
             self.write_texts(|texts, folder| {
                 texts.series.push(&StoredSnapshot::open(&path)?);
-                // The file is written whole, so a long series lags by up to a hundredth.
-                if number.is_multiple_of(1 + number / 100) {
-                    texts.series.write(folder)
-                } else {
-                    Ok(())
-                }
+                texts.series.keep_up(folder)
             })?;
         }
         Ok(path)

@@ -1,6 +1,5 @@
 //! Replaces a file without risk to it.
 
-use super::folder::Folder;
 use crate::error::{Context, Result};
 use rustix::fs::FallocateFlags;
 use rustix::io::Errno;
@@ -19,10 +18,15 @@ pub fn replace_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
 /// Writes a whole file, and the folders above it.
 pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
     let replacement = Replacement::of(path);
-    fs::create_dir_all(Folder::of(path).0)
+    fs::create_dir_all(parent(path))
         .and_then(|()| fs::write(partial(path), contents))
         .and_then(|()| replacement.commit())
         .or_failure(format_args!("cannot write {}", path.display()))
+}
+
+/// The folder that holds `path`, even if that is a bare name.
+pub(super) fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// The name that `path` has while it is being written.
@@ -59,7 +63,7 @@ impl Replacement {
         file.set_len(file.metadata()?.len())?;
         file.sync_all()?;
         fs::rename(partial(&self.0), &self.0)?;
-        File::open(Folder::of(&self.0).0)?.sync_all()
+        File::open(parent(&self.0))?.sync_all()
     }
 }
 

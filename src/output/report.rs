@@ -1,11 +1,9 @@
 //! `summary.json`: what was run where, how it ended, and whether that was as expected.
 
-use crate::comm::Comm;
-use crate::diagnostics::{ProbeTotals, Summary};
-use crate::error::{Error, Result};
-use crate::fields::Fields;
+use super::{Check, Job, Outcome};
+use crate::error::Error;
 use crate::hydro::Moment;
-use crate::problem::{Expectation, Precision, Problem};
+use crate::problem::{Precision, Problem};
 use serde::Serialize;
 use std::time::Duration;
 
@@ -17,89 +15,6 @@ pub enum RunStatus {
     Finished,
     Stopped,
     Failed,
-}
-
-/// What a problem runs on.
-#[derive(Serialize)]
-pub struct Job {
-    pub cells: Vec<i32>,
-    pub ranks: usize,
-    /// Ranks on each axis, and tiles on each axis of a rank's chunk.
-    pub rank_grid: Vec<i32>,
-    pub tiles: Vec<i32>,
-    /// One for each rank.
-    pub devices: Vec<String>,
-    /// All buffers of all ranks.
-    pub device_bytes: u64,
-    pub software_device: bool,
-    pub versions: Versions,
-}
-
-#[derive(Serialize)]
-pub struct Versions {
-    pub cloverleaf_rs: &'static str,
-    pub driver: String,
-    pub mpi: String,
-    pub hdf5: String,
-}
-
-impl Job {
-    pub fn new(fields: &Fields, comm: &Comm) -> Result<Self> {
-        let (mesh, adapter) = (fields.mesh(), &fields.gpu.adapter().info);
-        let (major, minor, release) = hdf5::library_version();
-        Ok(Self {
-            cells: mesh.trim(mesh.cells),
-            ranks: comm.size,
-            rank_grid: mesh.trim(fields.decomposition.ranks),
-            tiles: mesh.trim(fields.decomposition.tiles),
-            devices: comm.gather(&adapter.name)?,
-            device_bytes: comm.gather(&fields.gpu.allocated_bytes())?.into_iter().sum(),
-            software_device: comm.any(adapter.is_software),
-            versions: Versions {
-                cloverleaf_rs: env!("CARGO_PKG_VERSION"),
-                driver: adapter.driver.clone(),
-                mpi: crate::comm::library(),
-                hdf5: format!("{major}.{minor}.{release}"),
-            },
-        })
-    }
-}
-
-/// Where a run has got to. All of it is the same on any ranks and tiles.
-#[derive(Serialize)]
-pub struct Outcome {
-    pub steps: u64,
-    pub time: f64,
-    #[serde(flatten)]
-    pub summary: Summary,
-    pub state_hash: String,
-    /// On all bodies together.
-    pub impulse: [f64; 3],
-    pub probes: Vec<ProbeTotals>,
-}
-
-impl Outcome {
-    pub fn checks(&self, problem: &Problem) -> Vec<Check> {
-        let check = |&Expectation { name, value: expected, rtol, test_problem }: &Expectation| {
-            let found = self.value_of(name);
-            let passed = (found - expected).abs() <= rtol * expected.abs();
-            Check { name, expected, found, rtol, passed, test_problem }
-        };
-        problem.expectations.iter().map(check).collect()
-    }
-
-    /// What a key of `[expect]` stands for.
-    fn value_of(&self, name: &str) -> f64 {
-        match name {
-            "impulse_x" => self.impulse[0],
-            "impulse_y" => self.impulse[1],
-            "impulse_z" => self.impulse[2],
-            "peak_pressure" => {
-                self.probes.iter().map(|probe| probe.peak_pressure).fold(f64::NAN, f64::max)
-            }
-            name => serde_json::json!(self)[name].as_f64().unwrap_or(f64::NAN),
-        }
-    }
 }
 
 /// The time that this job has spent, on the steps after `first_step`.
@@ -156,25 +71,6 @@ pub struct RunReport {
     pub first_step_overhead: f64,
     #[serde(skip)]
     pub profile: Option<super::Profile>,
-}
-
-/// A final value against the one that the deck expects.
-#[derive(Serialize)]
-pub struct Check {
-    pub name: &'static str,
-    pub expected: f64,
-    pub found: f64,
-    pub rtol: f64,
-    pub passed: bool,
-    /// Set if the expected value is this published problem's.
-    pub test_problem: Option<i64>,
-}
-
-impl std::fmt::Display for Check {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { name, found, expected, rtol, .. } = self;
-        write!(formatter, "{name} is {found:?}, not {expected:?} to a relative {rtol:e}")
-    }
 }
 
 impl RunReport {

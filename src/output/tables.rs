@@ -4,7 +4,7 @@ use super::StepRecord;
 use super::folder::{self, Folder};
 use crate::bodies::BodyState;
 use crate::error::{Context, Result};
-use crate::problem::{Output, Problem};
+use crate::problem::{BODY_TABLE_HEADER, Output, Problem};
 use serde::Serialize;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -41,9 +41,7 @@ impl Kind {
                 "step,time,dt,limit,volume,mass,pressure,internal_energy,kinetic_energy,\
                  total_energy,momentum_x,momentum_y,momentum_z"
             }
-            Self::Bodies | Self::Clouds => {
-                "step,time,dt,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,fx,fy,fz,tx,ty,tz,jx,jy,jz"
-            }
+            Self::Bodies | Self::Clouds => BODY_TABLE_HEADER,
             Self::Probes => "step,time,probe,density,pressure,energy,vx,vy,vz",
         }
     }

@@ -9,15 +9,26 @@ use itertools::Itertools;
 /// No text in it comes from the user, so none needs escaping.
 #[derive(Default)]
 pub struct Series {
-    grids: String,
+    grids: Vec<String>,
+    /// How many of them the file has, once that is known.
+    written: Option<usize>,
 }
 
 impl Series {
     pub fn push(&mut self, snapshot: &StoredSnapshot) {
-        self.grids += &grid(snapshot);
+        self.grids.push(grid(snapshot));
     }
 
-    pub fn write(&self, folder: &Folder) -> Result<()> {
+    /// The file is written whole, so a long series may lag by up to a hundredth.
+    pub fn keep_up(&mut self, folder: &Folder) -> Result<()> {
+        let lag = self.grids.len() - self.written.unwrap_or(0);
+        if 100 * lag < self.grids.len() { Ok(()) } else { self.write(folder) }
+    }
+
+    pub fn write(&mut self, folder: &Folder) -> Result<()> {
+        if self.written.replace(self.grids.len()) == self.written {
+            return Ok(());
+        }
         if self.grids.is_empty() {
             return folder.remove(folder::SERIES);
         }
@@ -25,7 +36,7 @@ impl Series {
             "<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n<Domain>\n\
              <Grid Name=\"snapshots\" GridType=\"Collection\" CollectionType=\"Temporal\">\n\
              {}</Grid>\n</Domain>\n</Xdmf>\n",
-            self.grids,
+            self.grids.concat(),
         );
         folder.replace(folder::SERIES, document.as_bytes())
     }
@@ -64,4 +75,30 @@ fn attribute(snapshot: &StoredSnapshot, field: &StoredField) -> String {
         if field.is_on_nodes { "Node" } else { "Cell" },
         data_item(snapshot, &format!("fields/{name}"), &field.shape, field.value_bytes),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_series_lags_by_less_than_a_hundredth_until_its_end() {
+        let place = tempfile::tempdir().unwrap();
+        let (folder, mut series) = (Folder(place.path().to_owned()), Series::default());
+        let listed =
+            || std::fs::read_to_string(folder.join(folder::SERIES)).unwrap().matches('#').count();
+        let lags = (1..=301).map(|count| {
+            series.grids.push("#".to_owned());
+            series.keep_up(&folder).unwrap();
+            count - listed()
+        });
+        let lags = lags.collect_vec();
+        assert_eq!(
+            lags.chunks(100).map(|lags| *lags.iter().max().unwrap()).collect_vec()[..3],
+            [0, 1, 2]
+        );
+        series.grids.push("#".to_owned());
+        series.write(&folder).unwrap();
+        assert_eq!(listed(), 302);
+    }
 }

@@ -76,11 +76,11 @@ fn read(
         has_more |= !has_room;
         let mut own =
             has_room.then(|| owners.entry(name.to_owned()).or_insert_with(|| empty.clone()));
+        let start = time - dt.map_or(Ok(0.0), |dt| table.number(&row, dt))?;
         for (index, &place) in places.iter().enumerate() {
             let value = table.number(&row, place)?;
-            // A force or a torque is that at the start of its step.
-            let dt = dt.filter(|_| !columns[index].starts_with('j'));
-            let time = time - dt.map_or(Ok(0.0), |dt| table.number(&row, dt))?;
+            // A force or a torque is that at the start of its step, and an impulse that at its end.
+            let time = if columns[index].starts_with('j') { time } else { start };
             own.iter_mut().for_each(|curves| curves[index].push((time, value)));
             match sums[index].last_mut() {
                 Some(last) if last.0 == time => last.1 += value,

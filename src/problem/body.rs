@@ -66,6 +66,11 @@ impl Body {
         }
     }
 
+    pub fn moved_by(mut self, offset: DVec3) -> Self {
+        self.start.position += offset;
+        self
+    }
+
     /// Whether turning can ever change how far it reaches along `axis`.
     pub fn can_tilt(&self, axis: usize) -> bool {
         (0..3).any(|other| other != axis && self.turns_about(other))

@@ -5,6 +5,10 @@ use crate::mesh::{Extent, Mesh};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
+/// Of the tables that a run writes of its bodies, and that a cloud can be read from.
+pub const BODY_TABLE_HEADER: &str =
+    "step,time,dt,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,fx,fy,fz,tx,ty,tz,jx,jy,jz";
+
 pub struct Output {
     pub summary_every: Option<u64>,
     pub bodies_every: Option<u64>,

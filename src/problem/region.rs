@@ -79,7 +79,8 @@ impl Region {
             Self::HalfSpace { point, normal } => {
                 (position - point).dot(normal) <= slack.dot(normal.abs())
             }
-            Self::Point(point) => position == point,
+            // It has no extent: it paints by the cell that it lies in.
+            Self::Point(_) => false,
         }
     }
 

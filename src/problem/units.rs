@@ -18,7 +18,7 @@ pub struct Units {
 
 impl Units {
     pub fn of(problem: &Problem) -> Self {
-        let flows = problem.typical_flows();
+        let flows: Vec<_> = problem.typical_flows().collect();
         let greatest = |value: fn(&Flow) -> f64| {
             flows.iter().map(value).filter(|value| value.is_finite()).fold(0.0, f64::max)
         };
@@ -56,16 +56,16 @@ fn power_of_two_near(value: f64) -> f64 {
 
 impl Problem {
     /// Samples of each state, the first one first, and the gas beyond each side.
-    pub fn typical_flows(&self) -> Vec<Flow> {
+    pub fn typical_flows(&self) -> impl Iterator<Item = Flow> {
         let states = &self.initial.states;
-        let samples = states.iter().flat_map(|state| {
+        let samples = states.iter().flat_map(move |state| {
             let whole = state.over(&states[0]);
             let cells = self.sampled_cells(&whole);
             cells
                 .into_iter()
                 .filter_map(move |cell| whole.flow_at(self.mesh.cell_center(cell), self.gamma))
         });
-        samples.chain(self.sides.iter().flatten().filter_map(|side| side.flow())).collect()
+        samples.chain(self.sides.iter().flatten().filter_map(|side| side.flow()))
     }
 
     /// A formula may peak far from the middle of its region, so it is tried on a lattice too.

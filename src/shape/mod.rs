@@ -3,23 +3,27 @@
 //! Every length here is in cells, so that tolerances mean the same in any units. A 2D shape lies
 //! in the plane z = 0, as a slice of a 3D one.
 
+mod bounds;
 mod contact;
 mod distance_grid;
 mod mass;
 mod pairs;
+mod placed;
 mod polygon;
+mod soup;
 mod stl;
 mod surface;
 
+pub use bounds::Bounds;
 pub use contact::Contact;
 pub use distance_grid::DistanceGrid;
 pub use mass::UnitMass;
-pub use pairs::{Bounds, Crowd, PairList};
+pub use pairs::{Crowd, PairList};
+pub use placed::Placed;
 pub use polygon::Polygon;
 pub use surface::Surface;
 
-use glam::{DQuat, DVec2, DVec3};
-use parry3d_f64::math::Pose;
+use glam::{DVec2, DVec3};
 use parry3d_f64::shape::{Ball, SharedShape};
 use std::f64::consts::PI;
 
@@ -58,15 +62,6 @@ pub enum Profile {
     Polygon(Polygon),
     /// The 2D shape to sample, unless that is the prism itself.
     Sampled(Option<Box<Shape>>),
-}
-
-/// A shape, somewhere.
-#[derive(Clone, Copy)]
-pub struct Placed<'a> {
-    pub shape: &'a Shape,
-    /// Where the shape's own origin is.
-    pub origin: DVec3,
-    pub rotation: DQuat,
 }
 
 impl Shape {
@@ -219,30 +214,4 @@ impl Shape {
 /// The facets that a circle needs. A multiple of four has a corner on each axis.
 fn facets_round(radius: f64) -> u32 {
     ((PI * (0.5 * radius / FACET_ERROR).sqrt()) as u32).clamp(32, 1024).next_multiple_of(4)
-}
-
-impl Placed<'_> {
-    fn pose(&self) -> Pose {
-        Pose::from_parts(self.origin, self.rotation)
-    }
-
-    pub fn shifted(self, by: DVec3) -> Self {
-        Self { origin: self.origin + by, ..self }
-    }
-
-    pub fn corners(&self) -> (impl Iterator<Item = DVec3>, f64) {
-        let (corners, radius) = self.shape.corners();
-        (corners.map(|corner| self.origin + self.rotation * corner), radius)
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        let (corners, radius) = self.corners();
-        Bounds::round(corners).grow(radius)
-    }
-
-    pub fn distance(&self, point: DVec3) -> (f64, DVec3) {
-        let (distance, normal) =
-            self.shape.distance(self.rotation.inverse() * (point - self.origin));
-        (distance, self.rotation * normal)
-    }
 }

@@ -1,5 +1,6 @@
 //! Which of many shapes are near each other, without trying every pair.
 
+use super::Bounds;
 use glam::DVec3;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -9,60 +10,6 @@ use rstar::{AABB, RTree};
 /// Pairs are listed for boxes this much larger, so that the list lasts for several steps.
 const SKIN: f64 = 2.0;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Bounds {
-    pub min: DVec3,
-    pub max: DVec3,
-}
-
-impl Bounds {
-    pub fn round(points: impl IntoIterator<Item = DVec3>) -> Self {
-        let nothing = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
-        points.into_iter().fold(nothing, |bounds, point| Self {
-            min: bounds.min.min(point),
-            max: bounds.max.max(point),
-        })
-    }
-
-    pub fn size(self) -> DVec3 {
-        self.max - self.min
-    }
-
-    pub fn center(self) -> DVec3 {
-        self.min.midpoint(self.max)
-    }
-
-    pub fn grow(self, margin: f64) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
-    }
-
-    pub fn shift(self, by: DVec3) -> Self {
-        Self { min: self.min + by, max: self.max + by }
-    }
-
-    pub fn contains(self, other: Self) -> bool {
-        self.min.cmple(other.min).all() && self.max.cmpge(other.max).all()
-    }
-
-    pub fn touches(self, other: Self) -> bool {
-        self.min.cmple(other.max).all() && self.max.cmpge(other.min).all()
-    }
-
-    /// Boxes within the first period that together hold this one's images. A period of 0 is none.
-    fn wrapped(self, period: DVec3) -> impl Iterator<Item = Rectangle<[f64; 3]>> {
-        let [x, y, z] = std::array::from_fn(|axis| {
-            let (min, max, period) = (self.min[axis], self.max[axis], period[axis]);
-            let turns = if period > 0.0 { period * (min / period).floor() } else { 0.0 };
-            let (min, max) = (min - turns, max - turns);
-            [Some((min, max)), (period > 0.0 && max >= period).then_some((0.0, max - period))]
-                .into_iter()
-                .flatten()
-        });
-        itertools::iproduct!(x, y, z)
-            .map(|(x, y, z)| Rectangle::from_corners([x.0, y.0, z.0], [x.1, y.1, z.1]))
-    }
-}
-
 /// Numbered boxes in a domain with periodic axes.
 pub struct Crowd {
     tree: RTree<GeomWithData<Rectangle<[f64; 3]>, usize>>,
@@ -71,21 +18,20 @@ pub struct Crowd {
 
 impl Crowd {
     pub fn new(members: &[Bounds], period: DVec3) -> Self {
-        let pieces = members.iter().enumerate().flat_map(|(index, bounds)| {
-            bounds.wrapped(period).map(move |piece| GeomWithData::new(piece, index))
+        let pieces = members.iter().enumerate().flat_map(|(index, &bounds)| {
+            wrapped(bounds, period).map(move |piece| GeomWithData::new(piece, index))
         });
         Self { tree: RTree::bulk_load(pieces.collect()), period }
     }
 
     pub fn insert(&mut self, index: usize, bounds: Bounds) {
-        bounds
-            .wrapped(self.period)
+        wrapped(bounds, self.period)
             .for_each(|piece| self.tree.insert(GeomWithData::new(piece, index)));
     }
 
     /// The members that touch `bounds`, in order.
     pub fn touching(&self, bounds: Bounds) -> Vec<usize> {
-        let found = bounds.wrapped(self.period).flat_map(|piece| {
+        let found = wrapped(bounds, self.period).flat_map(|piece| {
             self.tree
                 .locate_in_envelope_intersecting(AABB::from_corners(piece.lower(), piece.upper()))
         });
@@ -119,4 +65,18 @@ impl PairList {
     pub fn near(&self, index: usize) -> &[usize] {
         &self.near[index]
     }
+}
+
+/// Boxes within the first period that together hold this one's images. A period of 0 is none.
+fn wrapped(bounds: Bounds, period: DVec3) -> impl Iterator<Item = Rectangle<[f64; 3]>> {
+    let [x, y, z] = std::array::from_fn(|axis| {
+        let (min, max, period) = (bounds.min[axis], bounds.max[axis], period[axis]);
+        let turns = if period > 0.0 { period * (min / period).floor() } else { 0.0 };
+        let (min, max) = (min - turns, max - turns);
+        [Some((min, max)), (period > 0.0 && max >= period).then_some((0.0, max - period))]
+            .into_iter()
+            .flatten()
+    });
+    itertools::iproduct!(x, y, z)
+        .map(|(x, y, z)| Rectangle::from_corners([x.0, y.0, z.0], [x.1, y.1, z.1]))
 }

@@ -73,7 +73,11 @@ fn with_compat_walls() {
     let deck = |name| Run::named(repository(&format!("tests/oracle/{name}.in")));
     assert_same_bits(
         &deck("open_wall_2d").set("time.steps=30"),
-        &[(1, "tiles = [14, 1]"), (3, "ranks = [1, 3], tiles = [2, 11]")],
+        &[
+            (1, "tiles = [14, 1]"),
+            (3, "ranks = [1, 3], tiles = [2, 11]"),
+            (2, "exchange_every = 2"),
+        ],
     );
     let run = deck("sphere_aniso_3d").set("mesh.cells=[13,7,11]").set("time.steps=8");
     assert_same_bits(&run, &[(2, "ranks = [2, 1, 1], tiles = [1, 1, 3]")]);

@@ -3,12 +3,14 @@
 use super::{Arguments, table};
 use crate::cli::{job, say};
 use crate::comm::Comm;
+use crate::deck::have_one_result;
 use crate::driver::{self, DeckTiming};
 use crate::error::{Error, Exit, Result};
-use crate::problem::Precision;
+use crate::problem::{Precision, Problem};
 use bytesize::ByteSize;
 use itertools::Itertools;
 use std::path::Path;
+use std::rc::Rc;
 
 /// A deck, and the final kinetic energy of the consistent scheme if that is the one to run.
 type Case<'a> = (&'a Path, Option<f64>);
@@ -21,7 +23,7 @@ const ON_A_CPU: &[(&str, Option<f64>)] = &[("bm_short", None)];
 pub fn run(arguments: &Arguments, comm: &Comm) -> Result<()> {
     let mut timings = Vec::new();
     for case in cases(arguments, comm)? {
-        let problem = job::load_problem(case.0, &settings(case, &arguments.settings), comm)?;
+        let problem = load(case, &arguments.settings, comm)?;
         let adapter = arguments.device.choice().adapter_for(comm, problem.scheme.precision)?;
         timings.push(driver::time_deck(&problem, comm, &adapter, arguments.repeat.get().into())?);
     }
@@ -48,12 +50,17 @@ fn cases<'a>(arguments: &'a Arguments, comm: &Comm) -> Result<Vec<Case<'a>>> {
     Ok(standard.iter().map(|&(deck, answer)| (Path::new(deck), answer)).collect())
 }
 
-fn settings((_, answer): Case, asked: &[String]) -> Vec<String> {
-    let Some(answer) = answer else { return asked.to_vec() };
-    let keeps_answer = asked.iter().all(|setting| setting.trim_start().starts_with("parallel"));
-    let expect =
-        keeps_answer.then(|| format!("expect={{ kinetic_energy = {answer}, rtol = 1e-8 }}"));
-    ["scheme.compat=false".to_owned()].into_iter().chain(expect).chain(asked.to_vec()).collect()
+/// A known answer is expected unless the settings `asked` for change the physics.
+fn load((deck, answer): Case, asked: &[String], comm: &Comm) -> Result<Rc<Problem>> {
+    let load =
+        |own: &[String], asked: &[String]| job::load_problem(deck, &[own, asked].concat(), comm);
+    let Some(answer) = answer else { return load(&[], asked) };
+    let own = [
+        "scheme.compat=false".to_owned(),
+        format!("expect={{ kinetic_energy = {answer}, rtol = 1e-8 }}"),
+    ];
+    let checked = load(&own, asked)?;
+    if have_one_result(&checked, &*load(&own, &[])?) { Ok(checked) } else { load(&own[..1], asked) }
 }
 
 fn describe(timings: &[DeckTiming]) -> String {

@@ -1,6 +1,7 @@
 //! Checks a deck's values against each other, and works out what they mean.
 
 mod bodies;
+mod entry;
 mod output;
 mod scope;
 mod settings;

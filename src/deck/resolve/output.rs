@@ -1,7 +1,8 @@
 //! The deck's `[output]` and `[[probe]]`s.
 
 use super::Faults;
-use super::scope::{Checked, Entry, Scope, entry, given};
+use super::entry::{Entry, entry};
+use super::scope::{Checked, Scope, given};
 use crate::deck::schema::{self, Deck, Snapshots};
 use crate::mesh::Mesh;
 use crate::problem::{Checkpoints, Output, Precision, Probe, Quantity};

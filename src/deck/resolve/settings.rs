@@ -1,6 +1,7 @@
 //! The tables of a deck that hold plain settings.
 
-use super::scope::{Checked, Entry, MOST_NAME_BYTES, Scope, entry, given};
+use super::entry::{Entry, MOST_NAME_BYTES, entry};
+use super::scope::{Checked, Scope, given};
 use crate::deck::schema::{self, Deck};
 use crate::mesh::Mesh;
 use crate::problem::{Expectation, HaloOptions, Parallel, Precision, Scheme, Timing};

@@ -1,7 +1,8 @@
 //! The deck's `[[state]]`s.
 
 use super::Faults;
-use super::scope::{Checked, Entry, Scope, entry, given};
+use super::entry::{Entry, entry};
+use super::scope::{Checked, Scope, given};
 use crate::deck::schema::{self, Deck, RegionShape};
 use crate::deck::value::Real;
 use crate::mesh::{AXIS_NAMES, Mesh};

@@ -126,3 +126,30 @@ fn likely_slips_are_warned_of() {
     assert_eq!(on_the_wall.stderr, "");
     assert!(check(&["tumbling", "body.0.scale=2"]).stderr.contains("check its `scale`"));
 }
+
+#[test]
+fn a_motion_that_fails_during_the_run_ends_every_rank() {
+    // With no end, the formula is tried only at the start.
+    let run = with_body("shape = 'ball', radius = 0.2, motion = 'prescribed', angular_velocity = 'sqrt(0.0035 - t)'")
+        .set("time={ steps = 50, max_dt = 0.001 }")
+        .ranks(2);
+    let phrase = "the velocity of `part` is not a number at t = ";
+    run.attempt().assert_error(2, &[phrase]);
+    // Ranks need not be in step then, so each may tell it.
+    let fixed = run.set("time.fixed_dt=0.001").attempt();
+    assert!(
+        fixed.status == 2 && fixed.stderr.contains(&format!("{phrase}4e-3")),
+        "{}",
+        fixed.stderr
+    );
+}
+
+#[test]
+fn more_bodies_in_one_place_than_a_software_driver_can_ask() {
+    let corner = |index| std::f64::consts::TAU * f64::from(index) / 64.0;
+    let corners: Vec<_> =
+        (0..64).map(|index| [0.2 * corner(index).cos(), 0.2 * corner(index).sin()]).collect();
+    let body =
+        format!("[[body]]\nshape = 'polygon'\nvertices = {corners:?}\nposition = [0.5, 0.5]\n");
+    with(&body.repeat(130)).flag("--device=cpu").is_refused(&["too many bodies lie near `body0`"]);
+}

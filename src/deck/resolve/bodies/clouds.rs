@@ -2,7 +2,8 @@
 
 use super::members::{self, Member};
 use super::{MOST_BODIES, Reader};
-use crate::deck::resolve::scope::{Checked, Scope, entry, given};
+use crate::deck::resolve::entry::entry;
+use crate::deck::resolve::scope::{Checked, Scope, given};
 use crate::deck::schema;
 use crate::problem::{Body, Motion};
 use glam::DVec3;

@@ -1,14 +1,12 @@
 //! A cloud's members, from a CSV file with a row for each.
 
-use crate::deck::resolve::scope::LARGEST_REAL;
+use crate::deck::resolve::entry::LARGEST_REAL;
+use crate::problem::BODY_TABLE_HEADER;
 use glam::{DQuat, DVec3};
 
 /// The columns that say something about a member.
 const COLUMNS: [&str; 14] =
     ["x", "y", "z", "qw", "qx", "qy", "qz", "vx", "vy", "vz", "wx", "wy", "wz", "radius"];
-/// The other columns of bodies.csv, so that rows of one run can start another.
-const IGNORED: [&str; 13] =
-    ["step", "time", "dt", "body", "fx", "fy", "fz", "tx", "ty", "tz", "jx", "jy", "jz"];
 
 /// One row. What it omits comes from the cloud's own keys.
 pub struct Member {
@@ -46,6 +44,11 @@ impl Member {
     }
 }
 
+/// The other columns of bodies.csv are ignored, so that rows of one run can start another.
+fn is_of_a_runs_table(column: &str) -> bool {
+    BODY_TABLE_HEADER.split(',').any(|known| known.eq_ignore_ascii_case(column))
+}
+
 pub fn read(text: &str, dim: usize, most: usize) -> Result<Vec<Member>, String> {
     // Where the comma is the decimal mark, spreadsheets separate columns with semicolons.
     let delimiter = text.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
@@ -56,12 +59,10 @@ pub fn read(text: &str, dim: usize, most: usize) -> Result<Vec<Member>, String> 
         .from_reader(text.as_bytes());
     let column_of =
         |name: &str| match COLUMNS.iter().position(|known| known.eq_ignore_ascii_case(name)) {
-            None if !name.is_empty() && !IGNORED.contains(&name.to_lowercase().as_str()) => {
-                Err(format!(
-                    "there is no column `{name}`; the first row names columns among {}",
-                    COLUMNS.join(", ")
-                ))
-            }
+            None if !name.is_empty() && !is_of_a_runs_table(name) => Err(format!(
+                "there is no column `{name}`; the first row names columns among {}",
+                COLUMNS.join(", ")
+            )),
             column => Ok(column),
         };
     let columns: Vec<_> = reader

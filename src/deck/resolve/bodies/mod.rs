@@ -4,16 +4,18 @@ mod clouds;
 mod members;
 mod motion;
 mod placement;
+mod scene;
 mod shapes;
 
 use super::Faults;
-use super::scope::{Checked, Scope, entry, given};
+use super::entry::entry;
+use super::scope::{Checked, Scope, given};
 use crate::deck::inputs::Inputs;
 use crate::deck::schema::{self, BodyShape, Deck};
 use crate::mesh::Mesh;
 use crate::problem::{Body, CellFrame};
 use glam::DVec3;
-use placement::Scene;
+use scene::Scene;
 use std::collections::HashSet;
 use std::sync::Arc;
 

@@ -1,6 +1,7 @@
 //! The keys that place a body and say how it moves.
 
-use crate::deck::resolve::scope::{Checked, Entry, Scope, entry, given};
+use crate::deck::resolve::entry::{Entry, entry};
+use crate::deck::resolve::scope::{Checked, Scope, given};
 use crate::deck::schema::{self, Lock, MotionKind};
 use crate::deck::value::{Real, Tensor};
 use crate::formula::Formula;

@@ -1,7 +1,7 @@
 //! Whether a body can be resolved where it stands.
 
 use crate::problem::{Body, CellFrame};
-use crate::shape::{Bounds, Crowd, Shape};
+use crate::shape::{Bounds, Shape};
 use glam::DVec3;
 
 /// In cells. A cell holds one ghost value, so gas leaks through anything thinner.
@@ -10,7 +10,7 @@ const SAFE_THICKNESS: f64 = 6.0;
 /// The cells round a body that its ghost fill and loads touch.
 const BAND: f64 = 3.0;
 /// In cells: less than this is rounding in the deck's numbers.
-const SLACK: f64 = 1e-4;
+pub const SLACK: f64 = 1e-4;
 
 /// Refuses a shape that is too thin, and returns a warning for one that nearly is.
 pub fn check_thickness(shape: &Shape, frame: &CellFrame) -> Result<Option<String>, String> {
@@ -85,64 +85,4 @@ pub fn check_position(body: &Body, frame: &CellFrame) -> Result<(), String> {
         }
     }
     Ok(())
-}
-
-/// The bodies placed so far.
-pub struct Scene {
-    pub bodies: Vec<Body>,
-    bounds: Vec<Bounds>,
-    crowd: Crowd,
-    frame: CellFrame,
-}
-
-impl Scene {
-    pub fn new(frame: CellFrame) -> Self {
-        Self { bodies: Vec::new(), bounds: Vec::new(), crowd: Crowd::new(&[], frame.period), frame }
-    }
-
-    /// The first of the bodies that `counts` which `body` overlaps. Touching is not overlapping.
-    pub fn overlapped(&self, body: &Body, counts: impl Fn(&Body) -> bool) -> Option<&Body> {
-        let placed = body.placed(&self.frame, &body.start);
-        let bounds = placed.bounds();
-        self.crowd
-            .touching(bounds)
-            .into_iter()
-            .map(|index| (&self.bodies[index], self.bounds[index]))
-            .find_map(|(other, other_bounds)| {
-                let image = self.frame.image_near(
-                    other.placed(&self.frame, &other.start),
-                    other_bounds,
-                    bounds,
-                );
-                (counts(other)
-                    && placed.contact_with(&image).is_some_and(|contact| contact.depth > SLACK))
-                .then_some(other)
-            })
-    }
-
-    /// The first body that has this position inside it, and not just on its wall.
-    pub fn holder(&self, position: DVec3) -> Option<&Body> {
-        let point = self.frame.to_cells(position);
-        let at = Bounds::round([point]);
-        self.crowd.touching(at).into_iter().find_map(|index| {
-            let body = &self.bodies[index];
-            let placed = body.placed(&self.frame, &body.start);
-            let image = self.frame.image_near(placed, self.bounds[index], at);
-            (image.distance(point).0 < -0.25).then_some(body)
-        })
-    }
-
-    pub fn add(&mut self, body: Body) {
-        let bounds = body.placed(&self.frame, &body.start).bounds();
-        self.crowd.insert(self.bodies.len(), bounds);
-        self.bounds.push(bounds);
-        self.bodies.push(body);
-    }
-}
-
-impl Body {
-    pub(super) fn moved_by(mut self, offset: DVec3) -> Self {
-        self.start.position += offset;
-        self
-    }
 }

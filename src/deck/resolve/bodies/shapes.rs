@@ -1,7 +1,8 @@
 //! The keys that give a body its shape.
 
 use crate::deck::inputs::Inputs;
-use crate::deck::resolve::scope::{Checked, Entry, Scope, entry, given};
+use crate::deck::resolve::entry::{Entry, entry};
+use crate::deck::resolve::scope::{Checked, Scope, given};
 use crate::deck::schema::{self, BodyShape};
 use crate::deck::value::Real;
 use crate::shape::{Polygon, Shape};

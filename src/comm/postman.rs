@@ -1,36 +1,11 @@
 //! Halo messages between neighbouring ranks, by any of MPI's schemes.
 
-use super::Comm;
 use super::neighbourhood::Neighbourhood;
+use super::{Comm, Message};
 use crate::error::{Error, Result};
 use crate::problem::MessageScheme;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, Destination, Source};
-use std::ops::Range;
-
-/// MPI counts in `int`, and not every library gets the bytes of a longer message right.
-const MOST_BYTES: usize = i32::MAX as usize;
-
-/// The values that go to, or come from, one peer, as a part of the buffer for all peers.
-#[derive(Clone, Debug)]
-pub struct Message {
-    pub peer: usize,
-    pub values: Range<usize>,
-}
-
-impl Message {
-    pub fn check_length(&self) -> Result<()> {
-        if self.values.len() * size_of::<u64>() <= MOST_BYTES
-            && i32::try_from(self.values.end).is_ok()
-        {
-            return Ok(());
-        }
-        Err(Error::input(
-            "a halo message would pass the limit of 2 GiB; use more ranks, or a smaller \
-             parallel.exchange_every",
-        ))
-    }
-}
 
 /// A fixed set of messages, exchanged again and again.
 pub enum Postman {
@@ -82,22 +57,5 @@ impl Postman {
                 })
             }
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_message_over_2_gib_is_refused() {
-        assert!(Message { peer: 0, values: 5..(1 << 28) }.check_length().is_ok());
-        assert!(
-            Message { peer: 0, values: 0..(1 << 28) }
-                .check_length()
-                .unwrap_err()
-                .message
-                .contains("2 GiB")
-        );
     }
 }

@@ -1,0 +1,91 @@
+//! Queues many steps at once, and then learns from the device what became of them.
+
+use super::schedule::Schedule;
+use super::simulation::Simulation;
+use crate::bodies::Bodies;
+use crate::error::Result;
+use crate::hydro::{Moment, Phase};
+use crate::output::StepRecord;
+use std::time::Instant;
+
+impl Simulation {
+    /// Takes `steps` steps, or as many as the deck has left, and writes nothing.
+    pub fn take_steps(&mut self, steps: u64) -> Result<()> {
+        let (problem, last) = (self.problem.clone(), self.now.step.saturating_add(steps));
+        let mut schedule = Schedule::new(&problem);
+        while self.fault.is_none() && self.now.step < last && !self.is_over() {
+            self.take_batch(&mut schedule, last - self.now.step)?;
+        }
+        self.check_health()
+    }
+
+    /// Takes the steps that `schedule` queues next, but no more than `most`.
+    pub(super) fn take_batch(
+        &mut self,
+        schedule: &mut Schedule,
+        most: u64,
+    ) -> Result<Vec<StepRecord>> {
+        let (started, (steps, land_at)) = (Instant::now(), schedule.next_batch(self.now));
+        let records = self.advance(steps.min(most as usize), land_at)?;
+        schedule.note_speed(records.len(), started.elapsed(), &self.comm);
+        Ok(records)
+    }
+
+    /// Takes up to `steps` steps. It stops short at the end of the run, on `land_at` or at a fault.
+    pub fn advance(&mut self, steps: usize, land_at: f64) -> Result<Vec<StepRecord>> {
+        let steps = steps.min(self.bodies.as_ref().map_or(steps, Bodies::most_queued_steps));
+        for (slot, step) in (self.now.step + 1..).take(steps).enumerate() {
+            self.step(step, slot, land_at)?;
+            self.probes.iter().for_each(|probes| probes.queue(&self.fields, slot));
+            if self.problem.output.has_summary(step) {
+                self.summarizer.queue(&self.fields);
+            }
+            // The device starts on the first steps while the host records the rest.
+            if (slot + 1).is_power_of_two() {
+                self.fields.gpu.submit();
+            }
+        }
+        self.catch_up(steps)
+    }
+
+    /// Waits for the `queued` steps, and learns which of them were taken and what they found.
+    fn catch_up(&mut self, queued: usize) -> Result<Vec<StepRecord>> {
+        self.clock.inspect(queued)?;
+        self.clock.request_journal(queued + 1);
+        self.summarizer.request();
+        self.probes.iter_mut().for_each(|probes| probes.request(queued));
+        self.bodies.iter_mut().for_each(Bodies::request_backlog);
+
+        let journal = self.clock.receive_journal()?;
+        let mut summaries = self.summarizer.receive(&self.fields, &self.comm)?.into_iter();
+        let body_states =
+            self.bodies.as_mut().map(|bodies| bodies.catch_up(&journal, &self.comm)).transpose()?;
+        let mut body_states = body_states.into_iter().flatten();
+
+        let taken = &journal[..journal.partition_point(|moment| moment.phase == Phase::Stepping)];
+        let samples =
+            self.probes.as_mut().map(|probes| probes.catch_up(&self.fields, taken, &self.comm));
+        let mut samples = samples.transpose()?.into_iter().flatten();
+        self.hydro.take_back(&mut self.fields, queued - taken.len());
+        let cold = journal.iter().position(|moment| moment.has_cold_cell);
+        self.first_cold_step =
+            self.first_cold_step.or(cold.map(|slot| self.now.step + slot as u64));
+        self.now = taken.last().copied().unwrap_or(self.now);
+        self.fault = journal.last().copied().filter(|moment| moment.phase != Phase::Arrived);
+        let record = |&moment: &Moment| StepRecord {
+            moment,
+            summary: self
+                .problem
+                .output
+                .has_summary(moment.step)
+                .then(|| summaries.next())
+                .flatten(),
+            bodies: body_states.next().unwrap_or_default(),
+            probes: samples
+                .next()
+                .filter(|_| self.problem.output.has_probe_row(moment.step))
+                .unwrap_or_default(),
+        };
+        Ok(taken.iter().map(record).collect())
+    }
+}

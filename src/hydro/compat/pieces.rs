@@ -1,0 +1,85 @@
+//! Where the strips along the walls lie, and how a tile cuts its share of them into pieces.
+
+use crate::error::{Error, Result};
+use crate::fields::{Fields, PatchList, PatchTable, Tile};
+use crate::gpu::{Buffer, Word};
+use crate::mesh::{IndexBox, Mesh};
+use glam::{IVec3, IVec4};
+
+/// One more than the consistent scheme's, since node masses are taken after each sweep.
+pub const REACH: i32 = 6;
+
+/// The layers beyond a wall in which a strip keeps sums of mirrored values.
+const BEYOND_WALL: i32 = 2;
+
+/// How far the stages read below and above a point, once the viscosity is known.
+const READ_BELOW: i32 = REACH - 1;
+const READ_ABOVE: i32 = REACH - 2;
+
+/// As `strip.wgsl` lays them out.
+pub fn channels(mesh: &Mesh) -> usize {
+    5 + 3 * mesh.dim
+}
+
+/// In 2D a workgroup holds a piece of a strip with all that it depends on, so that one launch takes
+/// the whole step. In 3D that is too much: each stage is a launch, and works in a buffer.
+pub fn is_fused(mesh: &Mesh) -> bool {
+    mesh.dim == 2
+}
+
+/// The points that feel no wall in a step.
+pub fn interior(mesh: &Mesh) -> IndexBox {
+    mesh.domain().grow(-REACH * mesh.axes())
+}
+
+/// A bound on that buffer's values, for a tile that stores `points`.
+pub fn most_scratch(mesh: &Mesh, points: IndexBox) -> usize {
+    let strip = |axis| points.with_range(axis, 0, 2 * REACH + 1 + BEYOND_WALL).count();
+    if is_fused(mesh) { 0 } else { 2 * channels(mesh) * (0..mesh.dim).map(strip).sum::<usize>() }
+}
+
+/// The points on which the step of `strip` depends.
+fn surroundings(mesh: &Mesh, strip: IndexBox) -> IndexBox {
+    let axes = mesh.axes();
+    mesh.clip(strip.extend(READ_BELOW * axes, READ_ABOVE * axes), BEYOND_WALL * axes)
+}
+
+/// The size of the longest pieces of `strip` whose surroundings fit `lanes`.
+fn piece_size(mesh: &Mesh, strip: IndexBox, lanes: usize) -> Result<IVec3> {
+    let whole = surroundings(mesh, strip).size();
+    let fits = |side: &i32| {
+        whole.min(IVec3::splat(READ_BELOW + side + READ_ABOVE)).element_product() <= lanes as i32
+    };
+    let longest = (1..lanes as i32).take_while(fits).last();
+    let too_small = || Error::input("scheme.compat: this adapter's workgroups are too small");
+    longest.map(IVec3::splat).ok_or_else(too_small)
+}
+
+pub struct Pieces {
+    /// The first point of each piece and the one after its last, and a patch for its surroundings.
+    pub bounds: Buffer<[IVec4; 2]>,
+    pub table: PatchTable,
+    pub scratch: Buffer<Word>,
+}
+
+impl Pieces {
+    pub fn new(fields: &Fields, tile: &Tile, depth: IVec3, lanes: usize) -> Result<Self> {
+        let (gpu, mesh) = (&fields.gpu, fields.mesh());
+        let (mut bounds, mut list) = (Vec::new(), PatchList::for_lanes(lanes));
+        for strip in mesh.points_near(tile.cells, depth).without(interior(mesh)) {
+            let (size, room) = match is_fused(mesh) {
+                true => (piece_size(mesh, strip, lanes)?, 0),
+                false => (strip.size(), channels(mesh)),
+            };
+            for piece in strip.blocks(size) {
+                list.push_with_room(surroundings(mesh, piece), bounds.len(), room);
+                bounds.push([piece.min.extend(0), piece.max.extend(0)]);
+            }
+        }
+        Ok(Self {
+            bounds: Buffer::holding(gpu, &bounds)?,
+            table: PatchTable::new(gpu, &list)?,
+            scratch: gpu.reals(list.values())?,
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! Where a run has got to, and whether that is as its deck expects.
+
+use crate::diagnostics::{ProbeTotals, Summary};
+use crate::problem::{Expectation, Problem};
+use serde::Serialize;
+
+/// All of it is the same on any ranks and tiles.
+#[derive(Serialize)]
+pub struct Outcome {
+    pub steps: u64,
+    pub time: f64,
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub state_hash: String,
+    /// On all bodies together.
+    pub impulse: [f64; 3],
+    pub probes: Vec<ProbeTotals>,
+}
+
+impl Outcome {
+    pub fn checks(&self, problem: &Problem) -> Vec<Check> {
+        let check = |&Expectation { name, value: expected, rtol, test_problem }: &Expectation| {
+            let found = self.value_of(name);
+            let passed = (found - expected).abs() <= rtol * expected.abs();
+            Check { name, expected, found, rtol, passed, test_problem }
+        };
+        problem.expectations.iter().map(check).collect()
+    }
+
+    /// What a key of `[expect]` stands for.
+    fn value_of(&self, name: &str) -> f64 {
+        match name {
+            "impulse_x" => self.impulse[0],
+            "impulse_y" => self.impulse[1],
+            "impulse_z" => self.impulse[2],
+            "peak_pressure" => {
+                self.probes.iter().map(|probe| probe.peak_pressure).fold(f64::NAN, f64::max)
+            }
+            name => serde_json::json!(self)[name].as_f64().unwrap_or(f64::NAN),
+        }
+    }
+}
+
+/// A final value against the one that the deck expects.
+#[derive(Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    pub expected: f64,
+    pub found: f64,
+    pub rtol: f64,
+    pub passed: bool,
+    /// Set if the expected value is this published problem's.
+    pub test_problem: Option<i64>,
+}
+
+impl std::fmt::Display for Check {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { name, found, expected, rtol, .. } = self;
+        write!(formatter, "{name} is {found:?}, not {expected:?} to a relative {rtol:e}")
+    }
+}

@@ -1,0 +1,43 @@
+//! Which variant of the method runs, and in what precision.
+
+use serde::{Deserialize, Serialize};
+
+pub struct Scheme {
+    pub compat: bool,
+    pub conserve_energy: bool,
+    pub precision: Precision,
+    /// The squared pressure gradient below which the viscosity fades, if the deck sets it.
+    pub gradient_floor: Option<f64>,
+    pub tolerates_negative_energy: bool,
+}
+
+impl Scheme {
+    pub fn name(&self) -> &'static str {
+        if self.compat { "compat" } else { "consistent" }
+    }
+}
+
+impl std::fmt::Display for Scheme {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let fix = if self.conserve_energy { " with the energy fix" } else { "" };
+        write!(formatter, "{} scheme{fix} in f{}", self.name(), 8 * self.precision.bytes())
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Precision {
+    F32,
+    F64,
+}
+
+impl Precision {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::F32 => size_of::<f32>(),
+            Self::F64 => size_of::<f64>(),
+        }
+    }
+}

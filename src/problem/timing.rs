@@ -1,0 +1,29 @@
+//! How long the steps are, and when they end.
+
+pub struct Timing {
+    pub end: Option<f64>,
+    pub steps: Option<u64>,
+    pub initial_dt: Option<f64>,
+    pub max_dt: Option<f64>,
+    pub min_dt: Option<f64>,
+    pub fixed_dt: Option<f64>,
+    pub rise: f64,
+    pub sound_safety: f64,
+    pub transport_safety: f64,
+    pub divergence_safety: f64,
+    pub wall_limit: Option<std::time::Duration>,
+    /// As in CloverLeaf, the first step may rise above `initial_dt`, and the last overshoots `end`.
+    pub legacy: bool,
+}
+
+impl Timing {
+    /// CloverLeaf stops once the time plus this is past the end.
+    pub const LEGACY_END_SLACK: f64 = 1e-16;
+
+    pub fn is_over(&self, step: u64, time: f64) -> bool {
+        let is_past = |end| {
+            if self.legacy { step > 0 && time + Self::LEGACY_END_SLACK > end } else { time >= end }
+        };
+        self.steps.is_some_and(|steps| step >= steps) || self.end.is_some_and(is_past)
+    }
+}
