@@ -108,7 +108,7 @@ fn from_grid(shape: Shape, point: Vector, is_flat: bool) -> Surface {
     for (var index = 0; index < 8; index++) {
         let word = shape.first + i32(grid_words[entry]) + dot(base + corner(index), stride);
         let sample = real(bitcast<f32>(grid_words[word]));
-        let signs = Vector(2 * corner(index) - 1);
+        let signs = corner_signs(index);
         let weights = Vector(1 - corner(index)) + signs * (in_brick - Vector(base));
         surface.distance += sample * weights.x * weights.y * weights.z;
         surface.normal += sample * signs * weights.yzx * weights.zxy;

@@ -19,7 +19,7 @@ fn sample_probes(invocation: Invocation) {
     let task = find_task(invocation);
     if !task.exists { return; }
     let place = narrow_vector(places[task.entry.tag]);
-    let from_center = place - 0.5 * Vector(corner(CORNERS - 1));
+    let from_center = place - 0.5 * Vector(AXES);
     let below = floor(from_center);
     let gas = interpolated_gas(Stencil(at(task.point + vec3<i32>(below)), from_center - below));
     let velocity = interpolated_velocity(Stencil(at(task.point), place));

@@ -7,7 +7,6 @@
 
 // In units of one cell: volume, mass, internal energy, kinetic energy, and momentum on each axis.
 const TOTALS = 7;
-const WORKGROUP = LANES.x * LANES.z;
 // One total at a time: workgroup memory comes out of the cache that the loads depend on.
 var<workgroup> found: array<Limbs, WORKGROUP>;
 

@@ -5,6 +5,8 @@
 // Constants: LANES (the workgroup's shape), USEFUL (the lanes that store) and RIM_LOW (the points
 // before them that are only computed), all in local axes, and SWAPPED, when local y is mesh z.
 
+const WORKGROUP = LANES.x * LANES.z;
+
 // Each of these takes mesh axes to local ones, and back.
 fn swap_point(point: vec3<i32>) -> vec3<i32> {
     if SWAPPED { return point.xzy; }

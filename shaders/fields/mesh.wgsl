@@ -17,6 +17,11 @@ fn corner(index: i32) -> vec3<i32> {
     return (vec3(index) >> vec3(0, 1, 2)) & vec3(1);
 }
 
+// The direction from the middle of a cell to one of its corners.
+fn corner_signs(index: i32) -> Vector {
+    return Vector(2 * corner(index) - 1);
+}
+
 // Reductions over the axes that exist. They spare 2D kernels all arithmetic on z.
 fn total(v: Vector) -> real {
     if DIM == 2 { return v.x + v.y; }

@@ -1,6 +1,4 @@
 // The Lagrangian phase as a marching stage: predictor, acceleration, corrector and volume fluxes.
-//
-// Constants: SKEWED_FLUX, for the corner that CloverLeaf counts twice in its 3D flux along z.
 
 // A cell and its low node at the start of the step.
 struct Start {
@@ -8,7 +6,7 @@ struct Start {
     velocity: Vector,
     q: real,
     divergence: real,
-    // What that corner adds to the velocities on the cell's low y face.
+    // With SKEWED_FLUX, what is added to the velocities on the cell's low y face.
     skew: real,
 }
 
@@ -24,7 +22,7 @@ struct LagrangeCarry {
 var<private> lagrange_behind: LagrangeCarry;
 
 // The velocity of the node between two layers of cells, after their stress has pushed it.
-fn accelerated(start: Start, stress: real, behind: LagrangeCarry, courant: Vector) -> Vector {
+fn new_velocity(start: Start, stress: real, behind: LagrangeCarry, courant: Vector) -> Vector {
     let stress_sum = stress + behind.stress;
     let stress_rise = stress - behind.stress;
     let density_sum = start.gas.density + behind.gas.density;
@@ -33,9 +31,9 @@ fn accelerated(start: Start, stress: real, behind: LagrangeCarry, courant: Vecto
     share(2, density_sum);
     publish();
 
-    var force = Vector(paired(0, stress_sum, 0, -ROW) - pair_beside(0, -1, -ROW), sum_round(1, stress_rise, -1), 0);
-    if DIM == 3 { force.z = paired(0, stress_sum, 0, -1) - pair_beside(0, -ROW, -1); }
-    return start.velocity - 2.0 * courant * force * recip(sum_round(2, density_sum, -1));
+    var rise = Vector(paired(0, stress_sum, 0, -ROW) - pair_beside(0, -1, -ROW), sum_round(1, stress_rise, -1), 0);
+    if DIM == 3 { rise.z = paired(0, stress_sum, 0, -1) - pair_beside(0, -ROW, -1); }
+    return accelerated(start.velocity, rise, sum_round(2, density_sum, -1), courant);
 }
 
 // Takes layer y and returns layer y - 1.
@@ -43,7 +41,7 @@ fn lagrange(start: Start, dt: real) -> Cell {
     let behind = lagrange_behind;
     let courant = dt * per_width();
     let stress = predicted_stress(start.gas, start.q, 0.5 * dt * start.divergence);
-    let velocity = accelerated(start, stress, behind, courant);
+    let velocity = new_velocity(start, stress, behind, courant);
     let doubled_mean = start.velocity + velocity;
     let edge = doubled_mean + behind.doubled_mean;
     share_vector(0, Vector(edge.x, doubled_mean.y, edge.z));
@@ -56,17 +54,17 @@ fn lagrange(start: Start, dt: real) -> Cell {
         low.z = paired(2, edge.z, 0, 1);
         high.z = pair_beside(2, ROW, 1);
     }
-    let scale = 0.5 * PER_FACE_CORNER * courant;
 
     var cell: Cell;
     cell.velocity = behind.velocity;
-    cell.flux = scale * low;
-    cell.growth = scale * (high - low);
+    cell.flux = swept_volume(low, courant);
+    cell.growth = swept_volume(high - low, courant);
     cell.gas = corrected_gas(behind.gas, behind.stress, total(cell.growth));
     if SKEWED_FLUX {
-        cell.flux.y += scale.y * behind.skew;
-        cell.growth.y += scale.y * (start.skew - behind.skew);
+        cell.flux.y += swept_volume(Vector(behind.skew), courant).y;
+        cell.growth.y += swept_volume(Vector(start.skew - behind.skew), courant).y;
     }
-    lagrange_behind = LagrangeCarry(start.gas, stress, velocity, Vector(doubled_mean.x, high.y, doubled_mean.z), start.skew);
+    let carried_mean = Vector(doubled_mean.x, high.y, doubled_mean.z);
+    lagrange_behind = LagrangeCarry(start.gas, stress, velocity, carried_mean, start.skew);
     return cell;
 }

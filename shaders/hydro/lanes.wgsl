@@ -1,14 +1,12 @@
 // Passes values between the lanes of a workgroup: `share`, then `publish`, then read `beside`.
 //
 // Two banks of channels take turns, so one barrier serves each exchange.
+//
+// Constants: CHANNELS, in a bank, and MARGIN. Lanes of the rim read up to that far beyond a channel.
+// What they get, which may be another lane's as it is written, feeds nothing stored.
 
-const CHANNELS = FIELDS;
 // The offset of the lane that is next along z.
 const ROW = LANES.x;
-const WORKGROUP = LANES.x * LANES.z;
-
-// Lanes of the rim read up to this far beyond the workgroup. What they get feeds nothing stored.
-const MARGIN = 2 * select(ROW, 1, DIM == 2) + 1;
 
 var<workgroup> channels: array<real, MARGIN + 2 * CHANNELS * WORKGROUP + MARGIN>;
 var<private> own_lane: i32;

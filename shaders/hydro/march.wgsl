@@ -2,7 +2,7 @@
 // composed in registers. Only the state, and what the second half needs, goes through memory.
 //
 // Constants: the switches in `stages`; RIM_HIGH, whose y is how far the stages lag; STARTS_STEP and
-// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; CONSERVES_ENERGY; and UNROLLS.
+// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; CONSERVES_ENERGY; and IS_ON_A_GPU.
 
 @group(0) @binding(2) var<storage, read> viscosity: array<real>;
 @group(0) @binding(3) var<storage, read> divergence: array<real>;
@@ -12,6 +12,13 @@
 @group(0) @binding(6) var<storage, read_write> handed_on: array<real>;
 const HANDED_LOSS = 2;
 const RETURNS_ENERGY = CONSERVES_ENERGY && ENDS_STEP;
+
+// With two layers a turn, less of what is carried moves from register to register. A compiler may
+// round its two copies of the stages differently, so a layer and its periodic images must always
+// meet the same one. A software driver gains nothing by it, and would take twice as long to compile.
+const ALONG = select(1, 2, SWAPPED);
+const UNROLLS = IS_ON_A_GPU && (!PERIODIC[ALONG] || CELLS[ALONG] % 2 == 0);
+const LAYERS_A_TURN = select(1, 2, UNROLLS);
 
 // A kernel that starts the step reads `start`, and the other `cell` and `high_flux`.
 struct Layer {
@@ -46,7 +53,7 @@ fn load_handed_cell(index: i32) -> Cell {
 
 fn load_start(index: i32) -> Start {
     var start = Start(load_gas(index), swap(load_velocity(index)), viscosity[index], divergence[index], 0);
-    if SKEWED_FLUX { start.skew = load_velocity(index + 1).z - load_velocity(index + strides().y).z; }
+    if SKEWED_FLUX { start.skew = skew_at(index); }
     return start;
 }
 
@@ -102,11 +109,10 @@ fn march(
     let column = find_column(group, lane);
     join_lanes(lane_index);
 
-    let first = column.start.y - RIM_LOW.y;
+    let first = (column.start.y - RIM_LOW.y) & -LAYERS_A_TURN;
     var layer = load_layer(column, first);
-    for (var y = first; y < column.end + RIM_HIGH.y; y += select(1, 2, UNROLLS)) {
+    for (var y = first; y < column.end + RIM_HIGH.y; y += LAYERS_A_TURN) {
         layer = advance(column, y, layer, dt);
-        // With two layers a turn, less of what is carried has to move from register to register.
         if UNROLLS { layer = advance(column, y + 1, layer, dt); }
         return_to_first_bank();
     }

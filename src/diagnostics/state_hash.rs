@@ -1,6 +1,6 @@
 //! A hash of every bit of the state, the same for any ranks and tiles.
 
-use super::summary::FITS;
+use super::FITS;
 use crate::comm::Comm;
 use crate::error::Result;
 use crate::fields::{ColumnKernel, ColumnShape, Fields, Part};

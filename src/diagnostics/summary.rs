@@ -1,17 +1,15 @@
 //! Totals over the domain, exact whatever the ranks and tiles.
 
+use super::FITS;
 use crate::comm::Comm;
 use crate::error::Result;
-use crate::fields::{ColumnKernel, ColumnShape, ExactSum, Fields, Fit, Part};
+use crate::fields::{ColumnKernel, ColumnShape, ExactSum, Fields, Part};
 use crate::gpu::{Buffer, Download, wgsl};
 use crate::hydro::MOST_QUEUED_STEPS;
 use crate::problem::Problem;
 
 /// As `summary.wgsl` lists them.
 const TOTALS: usize = 7;
-
-pub(super) const FITS: [Fit; 2] =
-    [Fit::new([128, 1], 5).with_most_rows(96), Fit::new([32, 2], 8).with_most_rows(64)];
 
 /// Totals over the gas. In 2D they are per unit depth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]

@@ -58,7 +58,7 @@ impl Variant {
     /// The error says how it disagrees with the reference, or with itself on other tiles.
     pub fn check(&self, adapter: &Adapter) -> Result<()> {
         let whole = self.run(adapter, &[])?;
-        let tiles = format!("parallel.tiles={:?}", &[3, 1, 2][..whole.problem.mesh.dim]);
+        let tiles = format!("parallel.tiles={:?}", &[2, 3, 2][..whole.problem.mesh.dim]);
         let tiled = self.run(adapter, &[&tiles, "parallel.exchange_every=2"])?;
         let [whole, tiled] = [whole, tiled].map(|mut simulation| {
             let outcome = simulation.outcome()?;
@@ -115,7 +115,9 @@ mod tests {
 
     #[test]
     fn the_loop_that_gpus_unroll_passes_on_any_driver() {
-        check("2D energy fix", "const UNROLLS = false", "const UNROLLS = true").unwrap();
+        for variant in ["2D consistent", "3D open sides and probes"] {
+            check(variant, "IS_ON_A_GPU &&", "").unwrap();
+        }
     }
 
     #[test]

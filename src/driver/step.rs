@@ -10,23 +10,23 @@ use glam::IVec3;
 impl Simulation {
     /// Queues step number `step`, as the `slot`th of those that the host has not yet heard of.
     pub(super) fn step(&mut self, step: u64, slot: usize, land_at: f64) -> Result<()> {
-        let ghosts = self.ghosts_left_after(step);
+        let depth = self.ghosts_left_after(step);
         self.choose_time_step(slot, land_at)?;
         self.measure_loads(slot);
-        self.hydro.begin(&mut self.fields, &self.clock, step, ghosts);
-        match self.exchange.core.filter(|_| self.overlaps && ghosts == IVec3::ZERO) {
+        self.hydro.begin(&mut self.fields, &self.clock, step, depth);
+        match self.exchange.core.filter(|_| self.overlaps && depth == IVec3::ZERO) {
             Some(core) => self.complete_while_exchanging(step, core),
-            None => self.complete(step, ghosts),
+            None => self.complete(step, depth),
         }
     }
 
-    fn complete(&mut self, step: u64, ghosts: IVec3) -> Result<()> {
-        self.hydro.complete(&self.fields, &self.clock, step, ghosts, Part::Whole);
+    fn complete(&mut self, step: u64, depth: IVec3) -> Result<()> {
+        self.hydro.complete(&self.fields, &self.clock, step, depth, Part::Whole);
         self.move_bodies()?;
-        if ghosts == IVec3::ZERO {
+        if depth == IVec3::ZERO {
             return self.exchange_and_prepare();
         }
-        self.prepare(ghosts, |_| Part::Whole);
+        self.prepare(depth, |_| Part::Whole);
         Ok(())
     }
 

@@ -10,8 +10,8 @@ use std::thread::available_parallelism;
 /// With more than these, too much of a box would count as its rim.
 const MOST_ROWS_OF_A_PART: i32 = 64;
 const FEWEST_ROWS: i32 = 4;
-/// An H100's multiprocessors.
-const CORES_OF_A_GPU: usize = 132;
+/// As an H100 has.
+const MULTIPROCESSORS: usize = 132;
 
 /// The workgroups that suit a kernel on a GPU: the fastest found on an H100.
 #[derive(Clone, Copy)]
@@ -25,12 +25,11 @@ pub struct Fit {
 }
 
 impl Fit {
-    pub const fn new(lanes: [i32; 2], resident: usize) -> Self {
-        Self { lanes, resident, most_rows: 200 }
-    }
+    /// Rows beyond which a column gains nothing.
+    pub const LONG: i32 = 200;
 
-    pub const fn with_most_rows(self, most_rows: i32) -> Self {
-        Self { most_rows, ..self }
+    pub const fn on_a_cpu(lanes: [i32; 2]) -> Self {
+        Self { lanes, resident: 1, most_rows: Self::LONG }
     }
 }
 
@@ -46,16 +45,29 @@ pub struct ColumnShape {
 }
 
 impl ColumnShape {
+    /// For a kernel that reads `low` and `high` beyond its points, on the mesh's axes.
+    pub fn new(fit: Fit, swapped: bool, (low, high): (IVec3, IVec3)) -> Self {
+        let [rim_low, rim_high] = [low, high].map(|rim| swap(swapped, rim));
+        Self { fit, rim_low, rim_high, swapped }
+    }
+
     /// For a kernel whose lanes need nothing from each other, given its fit in 2D and in 3D.
     pub fn independent(fields: &Fields, fits: [Fit; 2]) -> Self {
-        const ON_A_CPU: [Fit; 2] = [Fit::new([32, 1], 1), Fit::new([32, 2], 1)];
+        const ON_A_CPU: [Fit; 2] = [Fit::on_a_cpu([32, 1]), Fit::on_a_cpu([32, 2])];
         let fit = if fields.gpu.is_software() { ON_A_CPU } else { fits }[fields.mesh().dim - 2];
-        Self { fit, rim_low: IVec3::ZERO, rim_high: IVec3::ZERO, swapped: false }
+        Self::new(fit, false, (IVec3::ZERO, IVec3::ZERO))
+    }
+
+    /// With fewer rows of lanes if it has more than `most_lanes`, unless all would then be rim.
+    pub fn within(mut self, most_lanes: usize) -> Option<Self> {
+        let [across, aside] = self.fit.lanes;
+        self.fit.lanes = [across, aside.min(most_lanes as i32 / across)];
+        (self.useful_lanes().min_element() > 0).then_some(self)
     }
 
     /// Takes mesh axes to local ones, and back.
     pub fn swap(&self, vector: IVec3) -> IVec3 {
-        if self.swapped { vector.xzy() } else { vector }
+        swap(self.swapped, vector)
     }
 
     /// How far the kernel reads below and above the points that it stores, on the mesh's axes.
@@ -70,6 +82,10 @@ impl ColumnShape {
     fn useful_lanes(&self) -> IVec3 {
         (self.lanes() - self.rim_low - self.rim_high).with_y(1)
     }
+}
+
+fn swap(swapped: bool, vector: IVec3) -> IVec3 {
+    if swapped { vector.xzy() } else { vector }
 }
 
 /// Which blocks of a box a launch does. A rim and a core with the same box make up the whole.
@@ -100,7 +116,7 @@ impl ColumnKernel {
             .files(wgsl!["fields/columns", "fields/load"]);
         let wave = match gpu.is_software() {
             true => available_parallelism().map_or(1, usize::from),
-            false => CORES_OF_A_GPU * shape.fit.resident,
+            false => MULTIPROCESSORS * shape.fit.resident,
         };
         Ok(Self { kernel: Kernel::new(gpu, &shader, name)?, shape, wave })
     }

@@ -79,21 +79,29 @@ impl PatchList {
 
 pub struct PatchTable {
     buffer: StreamedBuffer<Patch>,
+    lanes: usize,
     groups: u32,
 }
 
 impl PatchTable {
     pub fn new(gpu: &Gpu, list: &PatchList) -> Result<Self> {
-        Ok(Self { buffer: StreamedBuffer::holding(gpu, &list.patches)?, groups: list.groups })
+        Ok(Self {
+            buffer: StreamedBuffer::holding(gpu, &list.patches)?,
+            lanes: list.lanes,
+            groups: list.groups,
+        })
     }
 
     pub fn rewrite(&mut self, list: &PatchList) -> Result<()> {
-        self.groups = list.groups;
+        (self.lanes, self.groups) = (list.lanes, list.groups);
         self.buffer.replace(&list.patches)
     }
 }
 
-pub struct PatchKernel(Kernel);
+pub struct PatchKernel {
+    kernel: Kernel,
+    lanes: usize,
+}
 
 impl PatchKernel {
     /// The lanes of a workgroup, unless a kernel and its tables ask for others.
@@ -105,13 +113,14 @@ impl PatchKernel {
 
     pub fn with_lanes(gpu: &Gpu, shader: Shader, name: &'static str, lanes: usize) -> Result<Self> {
         let shader = shader.constant("PATCH_LANES", lanes).files(wgsl!["fields/patches"]);
-        Kernel::new(gpu, &shader, name).map(Self)
+        Ok(Self { kernel: Kernel::new(gpu, &shader, name)?, lanes })
     }
 
     pub fn launch(&self, tile: &Tile, table: &PatchTable, argument: usize, bindings: &[Binding]) {
+        assert_eq!(table.lanes, self.lanes, "the table is for other workgroups");
         let rows = table.groups.div_ceil(MOST_GROUPS);
         let groups = UVec3::new(table.groups.div_ceil(rows.max(1)), rows, 1);
-        self.0.launch(
+        self.kernel.launch(
             &[bindings, &[table.buffer.named("patches")]].concat(),
             &tile.launch(argument),
             groups,

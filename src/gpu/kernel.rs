@@ -4,6 +4,7 @@ use super::{Binding, Gpu, Shader, Word};
 use crate::error::Result;
 use bytemuck::Pod;
 use glam::UVec3;
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use wgpu::naga;
@@ -77,10 +78,10 @@ impl Interface {
     }
 }
 
-/// Leaves out the guards that wgpu adds to untrusted shaders: a count in each loop, and a clamp on
-/// each index. They cost registers, and send a vector that a loop indexes to slow memory.
-fn load(device: &wgpu::Device, name: &str, source: String) -> wgpu::ShaderModule {
-    let source = wgpu::ShaderSource::Wgsl(source.into());
+/// Leaves out the guards that wgpu adds to untrusted shaders: a count in each loop, a clamp on each
+/// index and a test of each divisor. They cost registers, and send a vector that a loop indexes to slow memory.
+fn load(device: &wgpu::Device, name: &str, module: naga::Module) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(name), source };
     // SAFETY: the source is our own. Its loops count integers to a bound, and neither a divisor nor
     // an index into a lane's or a workgroup's array depends on the gas in a way that can leave its
@@ -94,9 +95,10 @@ impl Kernel {
     /// Compiles the entry point `name`. A shader's only one may go by any name.
     pub fn new(gpu: &Gpu, shader: &Shader, name: &'static str) -> Result<Self> {
         let device = &gpu.0.device;
-        let (source, module) = shader.assemble(gpu.precision())?;
+        let module = shader.assemble(gpu.precision())?;
         let interface = Interface::of(&module);
         let label = Some(name);
+        let entry_point = label.filter(|_| module.entry_points.len() > 1);
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label,
             entries: &interface.layout_entries(),
@@ -108,8 +110,8 @@ impl Kernel {
                 bind_group_layouts: &[Some(&layout)],
                 immediate_size: interface.immediate_bytes,
             })),
-            module: &load(device, name, source),
-            entry_point: label.filter(|_| module.entry_points.len() > 1),
+            module: &load(device, name, module),
+            entry_point,
             compilation_options: wgpu::PipelineCompilationOptions {
                 zero_initialize_workgroup_memory: false,
                 ..Default::default()

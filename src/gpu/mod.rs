@@ -87,6 +87,13 @@ impl Gpu {
         fitting.min(info.workgroup_lanes as usize) / WARP * WARP
     }
 
+    pub fn too_few_lanes(&self) -> Error {
+        Error::input(format!(
+            "the workgroups of {} are too small for this problem's kernels",
+            self.adapter().info.name
+        ))
+    }
+
     pub fn is_software(&self) -> bool {
         self.adapter().info.is_software
     }

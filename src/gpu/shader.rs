@@ -63,8 +63,8 @@ impl Shader {
         self
     }
 
-    /// The whole source, and its parsed form. wgpu's own errors name neither file nor cause.
-    pub(super) fn assemble(&self, precision: Precision) -> Result<(String, naga::Module)> {
+    /// Parses and checks the whole source. wgpu's own errors name neither file nor cause.
+    pub(super) fn assemble(&self, precision: Precision) -> Result<naga::Module> {
         let numbers = match precision {
             Precision::F64 => wgsl!["gpu/f64", "gpu/real"],
             Precision::F32 => wgsl!["gpu/f32", "gpu/real"],
@@ -76,9 +76,7 @@ impl Shader {
             source += text;
         }
         #[cfg(test)]
-        let source = tests::MISCOMPILED
-            .get()
-            .map_or(source.clone(), |(right, wrong)| source.replace(right, wrong));
+        let source = tests::miscompile(source);
         let fault = |location: Option<naga::SourceLocation>, report: String| {
             let line = location.map_or(0, |location| location.line_number as usize);
             let (path, start) =
@@ -93,7 +91,7 @@ impl Shader {
         )
         .validate(&module)
         .map_err(|error| fault(error.location(&source), error.emit_to_string(&source)))?;
-        Ok((source, module))
+        Ok(module)
     }
 }
 
@@ -102,8 +100,16 @@ pub mod tests {
     use super::*;
     use std::cell::Cell;
 
-    type Swap = (&'static str, &'static str);
-    thread_local!(pub(super) static MISCOMPILED: Cell<Option<Swap>> = Cell::default());
+    thread_local! {
+        static SWAP: Cell<Option<(&'static str, &'static str)>> = Cell::default();
+        static HAS_SWAPPED: Cell<bool> = Cell::default();
+    }
+
+    pub(super) fn miscompile(source: String) -> String {
+        let Some((right, wrong)) = SWAP.get() else { return source };
+        HAS_SWAPPED.set(HAS_SWAPPED.get() || source.contains(right));
+        source.replace(right, wrong)
+    }
 
     /// Does `work` as if the compiler read `wrong` wherever a shader says `right`.
     pub fn with_miscompiled<T>(
@@ -111,9 +117,10 @@ pub mod tests {
         wrong: &'static str,
         work: impl FnOnce() -> T,
     ) -> T {
-        MISCOMPILED.set(Some((right, wrong)));
+        SWAP.set(Some((right, wrong)));
         let outcome = work();
-        MISCOMPILED.set(None);
+        SWAP.set(None);
+        assert!(HAS_SWAPPED.take(), "no shader says `{right}`");
         outcome
     }
 

@@ -50,15 +50,15 @@ pub fn rounds(
     route: Route,
     direction: Direction,
 ) -> Vec<Vec<Parcel>> {
-    let by_axis = |axis| Round {
+    let by_axis = |axis| Layers {
         filled: halo * IVec3::AXES[..axis].iter().sum::<IVec3>(),
         fills: halo * IVec3::AXES[axis],
     };
     let rounds = match route {
-        Route::Direct => vec![Round { filled: IVec3::ZERO, fills: halo }],
+        Route::Direct => vec![Layers { filled: IVec3::ZERO, fills: halo }],
         Route::ByAxis => (0..decomposition.mesh.dim).map(by_axis).collect(),
     };
-    let forward = rounds.into_iter().map(|round| round.parcels(decomposition, rank));
+    let forward = rounds.into_iter().map(|layers| layers.parcels(decomposition, rank));
     match direction {
         Direction::Forward => forward.collect(),
         Direction::Reverse => forward
@@ -68,16 +68,16 @@ pub fn rounds(
     }
 }
 
-/// A set of messages that can all travel at once.
+/// The ghosts that one round deals with.
 #[derive(Clone, Copy)]
-struct Round {
+struct Layers {
     /// The ghost layers that earlier rounds have filled, which this one passes on.
     filled: IVec3,
     /// The layers that this one fills.
     fills: IVec3,
 }
 
-impl Round {
+impl Layers {
     /// The parcels that leave or reach a rank, in an order that all ranks agree on.
     fn parcels(self, decomposition: &Decomposition, rank: usize) -> Vec<Parcel> {
         let mut parcels = BTreeMap::new();

@@ -10,6 +10,7 @@ use glam::{IVec3, ivec3};
 const X: usize = 0;
 const Y: usize = 1;
 const Z: usize = 2;
+const LONG: i32 = Fit::LONG;
 
 /// The stages of one kernel. It has at most one sweep across its lanes and one along its columns.
 pub struct Composition {
@@ -20,9 +21,10 @@ pub struct Composition {
     later: &'static [usize],
     /// The mesh axis of its columns.
     along: usize,
-    /// In f64, in f64 with the energy fix, and in f32. More lanes waste less on the rim, but leave
-    /// each fewer registers.
-    fits: [Fit; 3],
+    /// More lanes waste less on the rim, but leave each fewer registers.
+    plain: Fit,
+    with_fix: Fit,
+    single: Fit,
 }
 
 const LAGRANGE_X_Y: Composition = Composition {
@@ -31,7 +33,9 @@ const LAGRANGE_X_Y: Composition = Composition {
     sweeps: &[X, Y],
     later: &[],
     along: Y,
-    fits: [Fit::new([128, 1], 4), Fit::new([128, 1], 3), Fit::new([128, 1], 6).with_most_rows(80)],
+    plain: Fit { lanes: [128, 1], resident: 4, most_rows: LONG },
+    with_fix: Fit { lanes: [128, 1], resident: 3, most_rows: LONG },
+    single: Fit { lanes: [128, 1], resident: 6, most_rows: 80 },
 };
 const LAGRANGE_Y_X: Composition =
     Composition { name: "lagrange_y_x", sweeps: &[Y, X], ..LAGRANGE_X_Y };
@@ -41,7 +45,9 @@ const LAGRANGE_X: Composition = Composition {
     sweeps: &[X],
     later: &[Y, Z],
     along: Z,
-    fits: [Fit::new([40, 12], 1), Fit::new([40, 12], 1), Fit::new([64, 8], 2)],
+    plain: Fit { lanes: [40, 12], resident: 1, most_rows: LONG },
+    with_fix: Fit { lanes: [40, 12], resident: 1, most_rows: LONG },
+    single: Fit { lanes: [64, 8], resident: 2, most_rows: LONG },
 };
 const SWEEP_Y_Z: Composition = Composition {
     name: "sweep_y_z",
@@ -49,7 +55,9 @@ const SWEEP_Y_Z: Composition = Composition {
     sweeps: &[Y, Z],
     later: &[],
     along: Z,
-    fits: [Fit::new([16, 24], 1), Fit::new([16, 24], 1), Fit::new([32, 20], 1)],
+    plain: Fit { lanes: [16, 24], resident: 1, most_rows: LONG },
+    with_fix: Fit { lanes: [16, 24], resident: 1, most_rows: LONG },
+    single: Fit { lanes: [32, 20], resident: 1, most_rows: LONG },
 };
 const LAGRANGE_Z: Composition = Composition {
     name: "lagrange_z",
@@ -57,7 +65,9 @@ const LAGRANGE_Z: Composition = Composition {
     sweeps: &[Z],
     later: &[Y, X],
     along: Z,
-    fits: [Fit::new([32, 12], 1), Fit::new([32, 12], 1), Fit::new([32, 20], 1)],
+    plain: Fit { lanes: [32, 12], resident: 1, most_rows: LONG },
+    with_fix: Fit { lanes: [32, 12], resident: 1, most_rows: LONG },
+    single: Fit { lanes: [32, 20], resident: 1, most_rows: LONG },
 };
 const SWEEP_Y_X: Composition = Composition {
     name: "sweep_y_x",
@@ -65,7 +75,9 @@ const SWEEP_Y_X: Composition = Composition {
     sweeps: &[Y, X],
     later: &[],
     along: Y,
-    fits: [Fit::new([48, 8], 1), Fit::new([32, 12], 1), Fit::new([48, 8], 2)],
+    plain: Fit { lanes: [48, 8], resident: 1, most_rows: LONG },
+    with_fix: Fit { lanes: [32, 12], resident: 1, most_rows: LONG },
+    single: Fit { lanes: [48, 8], resident: 2, most_rows: LONG },
 };
 
 /// The kernels of a step that sweeps in order, and of one that sweeps in reverse.
@@ -89,6 +101,16 @@ fn lanes_on_a_cpu(mesh: &Mesh, shape: &ColumnShape) -> [i32; 2] {
     [evenly(X).next_multiple_of(VECTOR_WIDTH), evenly(Z)].map(|lanes| lanes as i32)
 }
 
+/// The most values that lanes exchange at once: a face's two fluxes, and a velocity.
+fn channels(mesh: &Mesh) -> usize {
+    2 + mesh.dim
+}
+
+/// The farthest lane that one reads: two away along a sweep, which in 3D may cross the rows.
+fn margin(mesh: &Mesh, fit: Fit) -> usize {
+    if mesh.dim == 2 { 2 } else { 2 * fit.lanes[0] as usize }
+}
+
 fn mask_of(axes: &[usize]) -> IVec3 {
     axes.iter().map(|&axis| IVec3::AXES[axis]).sum()
 }
@@ -101,25 +123,20 @@ impl Composition {
         (both_ways + axes, both_ways + axes * i32::from(conserve_energy && self.later.is_empty()))
     }
 
-    fn shape(&self, fields: &Fields, conserve_energy: bool) -> ColumnShape {
+    fn shape(&self, fields: &Fields, conserve_energy: bool) -> Result<ColumnShape> {
         let (mesh, gpu) = (fields.mesh(), &fields.gpu);
-        let [plain, with_fix, single] = self.fits;
         let fit = match (gpu.precision(), conserve_energy) {
-            (Precision::F64, false) => plain,
-            (Precision::F64, true) => with_fix,
-            (Precision::F32, _) => single,
+            (Precision::F64, false) => self.plain,
+            (Precision::F64, true) => self.with_fix,
+            (Precision::F32, _) => self.single,
         };
-        let (rim_low, rim_high) = self.reach(mesh.axes(), conserve_energy);
-        let mut shape = ColumnShape { fit, rim_low, rim_high, swapped: self.along == Z };
-        (shape.rim_low, shape.rim_high) = (shape.swap(rim_low), shape.swap(rim_high));
+        let mut shape =
+            ColumnShape::new(fit, self.along == Z, self.reach(mesh.axes(), conserve_energy));
         if gpu.is_software() {
-            shape.fit = Fit::new(lanes_on_a_cpu(mesh, &shape), 1);
+            shape.fit = Fit::on_a_cpu(lanes_on_a_cpu(mesh, &shape));
         }
-        // `lanes.wgsl` keeps two banks with a channel for each field, between two margins.
-        let [across, aside] = shape.fit.lanes;
-        let most = gpu.most_lanes(2 * fields.count(), 4 * across as usize + 2) as i32;
-        shape.fit.lanes = [across, aside.min(most / across)];
-        shape
+        let most = gpu.most_lanes(2 * channels(mesh), 2 * margin(mesh, shape.fit));
+        shape.within(most).ok_or_else(|| gpu.too_few_lanes())
     }
 
     pub fn compile(
@@ -128,7 +145,7 @@ impl Composition {
         shader: &Shader,
         conserve_energy: bool,
     ) -> Result<ColumnKernel> {
-        let shape = self.shape(fields, conserve_energy);
+        let shape = self.shape(fields, conserve_energy)?;
         let place =
             |is_along: bool| self.sweeps.iter().position(|&axis| (axis == self.along) == is_along);
         let (across, along) = (place(false), place(true));
@@ -150,8 +167,9 @@ impl Composition {
             .constant("LATER_ALONG", still_to_come(along))
             .constant("HANDED_AXES", ivec3(handed(0), handed(1), 0))
             .constant("CONSERVES_ENERGY", conserve_energy)
-            // A software driver gains nothing by it, and takes twice as long to compile.
-            .constant("UNROLLS", !fields.gpu.is_software())
+            .constant("IS_ON_A_GPU", !fields.gpu.is_software())
+            .constant("CHANNELS", channels(fields.mesh()))
+            .constant("MARGIN", margin(fields.mesh(), shape.fit))
             .files(wgsl![
                 "hydro/lanes",
                 "hydro/lagrange",

@@ -39,6 +39,7 @@ impl March {
     }
 
     /// Runs the kernel before the last, if there is one, for a step that will update `points`.
+    /// What the last reads is then the spare copy, and what it writes the state.
     pub fn begin(
         &self,
         fields: &mut Fields,
@@ -50,7 +51,8 @@ impl March {
             fields.swap();
             // The second kernel also reads the fluxes through its last cells' high faces.
             let (low, high) = second.shape.reach();
-            for (tile, handed) in fields.tiles.iter().zip(&self.handed) {
+            let tiles = fields.tiles.iter().zip(&self.handed);
+            for (tile, handed) in tiles.filter(|(tile, _)| !points(tile).is_empty()) {
                 let read = points(tile).extend(low, high + 1).intersect(tile.stored);
                 first.launch(
                     tile,

@@ -20,12 +20,15 @@ use compat::WallStrips;
 use glam::IVec3;
 use march::March;
 
+/// One layer each for the viscosity, the Lagrangian phase and the nodes' masses, and two for a sweep.
+const REACH: i32 = 5;
+
 /// The least share of its energy that a cell keeps in one step, where a floor is needed.
 const ENERGY_FLOOR: f64 = 0.1;
 
 /// How many layers of points a step reads beyond those that it updates.
 pub fn reach(problem: &Problem) -> IVec3 {
-    problem.mesh.axes() * if problem.scheme.compat { compat::REACH } else { 5 }
+    problem.mesh.axes() * if problem.scheme.compat { compat::REACH } else { REACH }
 }
 
 /// How many values a tile keeps at each point: two states, the viscosity, the divergence, and what
@@ -94,7 +97,7 @@ fn pointwise_formulas(fields: &Fields, problem: &Problem) -> Shader {
         .shader()
         .constant("ENERGY_FLOOR", if needs_floor { ENERGY_FLOOR } else { 0.0 })
         .constant("SKEWED_FLUX", problem.scheme.compat && problem.mesh.dim == 3)
-        .files(wgsl!["fields/store", "hydro/clock", "hydro/compression", "hydro/advection"])
+        .files(wgsl!["fields/store", "hydro/clock", "hydro/dynamics", "hydro/advection"])
 }
 
 /// Odd steps sweep the axes in order, and even ones in reverse.

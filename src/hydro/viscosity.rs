@@ -16,8 +16,10 @@ const FAINTEST_GRADIENT: f64 = 1e-8;
 const INDEX_BITS: usize = 43;
 
 /// In 2D the pass is bound by memory, which is fastest if the lanes go through it in order.
-const FITS: [Fit; 2] =
-    [Fit::new([128, 1], 9).with_most_rows(4), Fit::new([32, 4], 6).with_most_rows(64)];
+const FITS: [Fit; 2] = [
+    Fit { lanes: [128, 1], resident: 9, most_rows: 4 },
+    Fit { lanes: [32, 4], resident: 6, most_rows: 64 },
+];
 
 pub struct Viscosity {
     kernel: ColumnKernel,

@@ -88,7 +88,8 @@ impl Recorder {
         let number =
             self.last_snapshot.map_or(0, |(last, step)| last + u64::from(step != now.step));
         let path = self.folder.join(&Numbered::Snapshot.name(number));
-        if self.last_snapshot.replace((number, now.step)) != self.last_snapshot {
+        if self.last_snapshot != Some((number, now.step)) {
+            self.last_snapshot = Some((number, now.step));
             snapshot::write(&path, &self.problem.output, fields, transfer, now, &self.comm)?;
             self.write_texts(|texts, folder| {
                 texts.series.push(&StoredSnapshot::open(&path)?);

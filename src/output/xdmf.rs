@@ -26,19 +26,22 @@ impl Series {
     }
 
     pub fn write(&mut self, folder: &Folder) -> Result<()> {
-        if self.written.replace(self.grids.len()) == self.written {
-            return Ok(());
+        match self.grids.len() {
+            count if self.written == Some(count) => {}
+            0 => folder.remove(folder::SERIES)?,
+            _ => folder.replace(folder::SERIES, self.document().as_bytes())?,
         }
-        if self.grids.is_empty() {
-            return folder.remove(folder::SERIES);
-        }
-        let document = format!(
+        self.written = Some(self.grids.len());
+        Ok(())
+    }
+
+    fn document(&self) -> String {
+        format!(
             "<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n<Domain>\n\
              <Grid Name=\"snapshots\" GridType=\"Collection\" CollectionType=\"Temporal\">\n\
              {}</Grid>\n</Domain>\n</Xdmf>\n",
             self.grids.concat(),
-        );
-        folder.replace(folder::SERIES, document.as_bytes())
+        )
     }
 }
 

@@ -79,7 +79,7 @@ fn with_compat_walls() {
             (2, "exchange_every = 2"),
         ],
     );
-    let run = deck("sphere_aniso_3d").set("mesh.cells=[13,7,11]").set("time.steps=8");
+    let run = deck("sphere_aniso_3d").set("mesh.cells=[27,19,15]").set("time.steps=6");
     assert_same_bits(&run, &[(2, "ranks = [2, 1, 1], tiles = [1, 1, 3]")]);
 }
 

@@ -2,8 +2,8 @@
 //
 // `tile.argument` counts the sweeps before this launch, plus DIM in a step that sweeps in reverse.
 //
-// Constants: STAGE, the one that a launch takes unless all are FUSED, and SKEWED_FLUX, as for the
-// marching kernels.
+// Constants: a number for each stage; STAGE, the one that a launch takes unless all are FUSED;
+// BEYOND_WALL, the layers there that have sums; and SKEWED_FLUX.
 
 @group(0) @binding(4) var<storage, read> viscosity: array<real>;
 @group(0) @binding(5) var<storage, read> divergence: array<real>;
@@ -19,28 +19,23 @@ struct Piece {
 var<private> here: vec3<i32>;
 var<private> sweeps_done: i32;
 
-// The direction from the middle of a cell to one of its corners.
-fn corner_signs(index: i32) -> Vector {
-    return Vector(2 * corner(index) - 1);
-}
-
-fn predict() {
+fn wall_predict() {
     let half_growth = 0.5 * step_length() * divergence[at(here)];
     put(STRESS, here, predicted_stress(load_gas(at(here)), viscosity[at(here)], half_growth));
 }
 
-fn accelerate() {
-    var force = Vector();
+fn wall_accelerate() {
+    var rise = Vector();
     var density_sum: real = 0;
     for (var index = 0; index < CORNERS; index++) {
         let cell = mirror_beyond(here - corner(index), CELLS);
-        force += corner_signs(index) * fetch(STRESS, cell);
+        rise -= corner_signs(index) * fetch(STRESS, cell);
         density_sum += load_gas(at(cell)).density;
     }
-    put_velocity(0, here, load_velocity(at(here)) + 2.0 * step_length() * recip(density_sum) * force * PER_WIDTH);
+    put_velocity(0, here, accelerated(load_velocity(at(here)), rise, density_sum, step_length() * PER_WIDTH));
 }
 
-fn correct() {
+fn wall_correct() {
     var low = Vector();
     var high = Vector();
     for (var index = 0; index < CORNERS; index++) {
@@ -50,10 +45,10 @@ fn correct() {
         low += select(doubled_mean, Vector(), is_high);
         high += select(Vector(), doubled_mean, is_high);
     }
-    let scale = 0.5 * PER_FACE_CORNER * step_length() * PER_WIDTH;
-    put_gas(here, corrected_gas(load_gas(at(here)), fetch(STRESS, here), total(scale * (high - low))));
-    if SKEWED_FLUX { low.z += load_velocity(at(here + unit(0))).z - load_velocity(at(here + unit(1))).z; }
-    put_vector(VOLUME_FLUXES, here, scale * low);
+    let courant = step_length() * PER_WIDTH;
+    put_gas(here, corrected_gas(load_gas(at(here)), fetch(STRESS, here), total(swept_volume(high - low, courant))));
+    if SKEWED_FLUX { low.z += skew_at(at(here)); }
+    put_vector(VOLUME_FLUXES, here, swept_volume(low, courant));
 }
 
 fn axis_of_sweep(sweep: i32) -> i32 {
@@ -75,7 +70,7 @@ fn mass_before(first_sweep: i32, cell: vec3<i32>) -> real {
     return mirrored_gas(cell).density * volume_before(first_sweep, cell);
 }
 
-fn find_face_fluxes() {
+fn wall_face_fluxes() {
     let axis = axis_of_sweep(sweeps_done);
     let next = unit(axis);
     let cells = array(
@@ -94,7 +89,7 @@ fn fetch_face_flux(face: vec3<i32>) -> FaceFlux {
     return FaceFlux(fetch(MASS_FLUX, face), fetch(ENERGY_FLUX, face));
 }
 
-fn remap_cells() {
+fn wall_remap_cells() {
     let high = fetch_face_flux(here + unit(axis_of_sweep(sweeps_done)));
     var gas = remapped_gas(fetch(ENERGY, here), mass_before(sweeps_done, here), fetch_face_flux(here), high);
     gas.density *= recip(volume_before(sweeps_done + 1, here));
@@ -102,7 +97,7 @@ fn remap_cells() {
 }
 
 // Sums the cells' new masses and the faces' fluxes round each line of nodes along the sweep.
-fn sum_round_nodes() {
+fn wall_sum_round_nodes() {
     let axis = axis_of_sweep(sweeps_done);
     var mass_sum: real = 0;
     var flux_sum: real = 0;
@@ -135,7 +130,7 @@ fn link_above(node: vec3<i32>, axis: i32) -> Link {
     return link_among(fetch(FLUX_SUM, node) + fetch(FLUX_SUM, node + next), nodes, masses);
 }
 
-fn remap_nodes() {
+fn wall_remap_nodes() {
     let axis = axis_of_sweep(sweeps_done);
     let next = unit(axis);
     let velocity = fetch_velocity(sweeps_done, here);
@@ -143,19 +138,10 @@ fn remap_nodes() {
     put_velocity(sweeps_done + 1, here, node.velocity);
 }
 
-fn paste() {
-    store_gas(at(here), Gas(fetch(DENSITY, here), fetch(ENERGY, here)));
+fn wall_paste() {
+    if all(here < CELLS) { store_gas(at(here), Gas(fetch(DENSITY, here), fetch(ENERGY, here))); }
     store_velocity(at(here), fetch_velocity(DIM, here));
 }
-
-const PREDICT = 0;
-const ACCELERATE = 1;
-const CORRECT = 2;
-const FIND_FACE_FLUXES = 3;
-const REMAP_CELLS = 4;
-const SUM_ROUND_NODES = 5;
-const REMAP_NODES = 6;
-const PASTE = 7;
 
 var<private> has_point: bool;
 
@@ -173,20 +159,21 @@ fn begin(stage: i32) -> bool {
 fn wall_strips(invocation: Invocation) {
     if clock.phase != STEPPING { return; }
     let task = find_task(invocation);
-    strip = task.entry;
+    surroundings = task.entry;
     here = task.point;
     has_point = task.exists;
 
-    if begin(PREDICT) { predict(); }
-    if begin(ACCELERATE) { accelerate(); }
-    if begin(CORRECT) { correct(); }
+    if begin(WALL_PREDICT) { wall_predict(); }
+    if begin(WALL_ACCELERATE) { wall_accelerate(); }
+    if begin(WALL_CORRECT) { wall_correct(); }
     for (var sweep = 0; sweep < select(1, DIM, FUSED); sweep++) {
         sweeps_done = select(tile.argument % DIM, sweep, FUSED);
-        let beyond_walls = 2 * unit(axis_of_sweep(sweeps_done));
-        if begin(FIND_FACE_FLUXES) { find_face_fluxes(); }
-        if begin_within(REMAP_CELLS, vec3(0), CELLS) { remap_cells(); }
-        if begin_within(SUM_ROUND_NODES, -beyond_walls, CELLS + 1 + beyond_walls) { sum_round_nodes(); }
-        if begin(REMAP_NODES) { remap_nodes(); }
+        let beyond_walls = BEYOND_WALL * unit(axis_of_sweep(sweeps_done));
+        if begin(WALL_FACE_FLUXES) { wall_face_fluxes(); }
+        if begin_within(WALL_REMAP_CELLS, vec3(0), CELLS) { wall_remap_cells(); }
+        if begin_within(WALL_SUM_ROUND_NODES, -beyond_walls, CELLS + 1 + beyond_walls) { wall_sum_round_nodes(); }
+        if begin(WALL_REMAP_NODES) { wall_remap_nodes(); }
     }
-    if begin_within(PASTE, pieces[strip.tag].first, pieces[strip.tag].end) { paste(); }
+    let piece = pieces[surroundings.tag];
+    if begin_within(WALL_PASTE, piece.first, piece.end) { wall_paste(); }
 }

@@ -10,48 +10,71 @@ use crate::error::Result;
 use crate::fields::{FieldSet, Fields, PatchKernel};
 use crate::gpu::{Shader, wgsl};
 use glam::IVec3;
-use pieces::{Pieces, channels, is_fused};
+use itertools::Itertools;
+use pieces::{BEYOND_WALL, Pieces, channels, is_fused};
 
 /// In a fused launch. More lanes waste less on the surroundings of a piece, but leave a small mesh
 /// too few workgroups.
 const MOST_LANES: usize = 512;
 
-/// As `stages.wgsl` numbers them: the Lagrangian phase, those of each sweep, and the paste.
-const STAGES: [&str; 8] = [
-    "wall_predict",
-    "wall_accelerate",
-    "wall_correct",
-    "wall_face_fluxes",
-    "wall_remap_cells",
-    "wall_sum_round_nodes",
-    "wall_remap_nodes",
-    "wall_paste",
-];
-const FIRST_OF_A_SWEEP: usize = 3;
+/// `stages.wgsl` has a function of each name, and knows its number by that name in capitals.
+const LAGRANGE: [&str; 3] = ["wall_predict", "wall_accelerate", "wall_correct"];
+const SWEEP: [&str; 4] =
+    ["wall_face_fluxes", "wall_remap_cells", "wall_sum_round_nodes", "wall_remap_nodes"];
+const PASTE: &str = "wall_paste";
+
+enum Kernels {
+    Fused(PatchKernel),
+    Staged { lagrange: Vec<PatchKernel>, sweep: Vec<PatchKernel>, paste: PatchKernel },
+}
+
+impl Kernels {
+    fn new(fields: &Fields, shader: &Shader, lanes: usize) -> Result<Self> {
+        let mesh = fields.mesh();
+        let shader = fields
+            .with_mirrors(shader.clone(), REACH * mesh.axes())
+            .constant("FUSED", is_fused(mesh))
+            .constant("CHANNELS", channels(mesh))
+            .constant("BEYOND_WALL", BEYOND_WALL)
+            .files(wgsl!["fields/load", "hydro/compat/scratch", "hydro/compat/stages"]);
+        let stages = || LAGRANGE.into_iter().chain(SWEEP).chain([PASTE]);
+        let shader = stages()
+            .enumerate()
+            .fold(shader, |shader, (number, name)| shader.constant(&name.to_uppercase(), number));
+        let kernel = |name| {
+            let stage = stages().take_while(|&stage| stage != name).count();
+            PatchKernel::with_lanes(
+                &fields.gpu,
+                shader.clone().constant("STAGE", stage),
+                name,
+                lanes,
+            )
+        };
+        if is_fused(mesh) {
+            return kernel("wall_strips").map(Self::Fused);
+        }
+        Ok(Self::Staged {
+            lagrange: LAGRANGE.into_iter().map(kernel).try_collect()?,
+            sweep: SWEEP.into_iter().map(kernel).try_collect()?,
+            paste: kernel(PASTE)?,
+        })
+    }
+}
 
 pub struct WallStrips {
-    /// One for each stage, or one for all.
-    kernels: Vec<PatchKernel>,
+    kernels: Kernels,
     tiles: Vec<Pieces>,
 }
 
 impl WallStrips {
     /// Serves steps that update up to `depth` layers of ghosts.
     pub fn new(fields: &Fields, shader: &Shader, depth: IVec3) -> Result<Self> {
-        let (gpu, mesh) = (&fields.gpu, fields.mesh());
-        let (names, lanes) = match is_fused(mesh) {
-            true => (&["wall_strips"][..], MOST_LANES.min(gpu.most_lanes(channels(mesh), 0))),
-            false => (&STAGES[..], PatchKernel::USUAL_LANES),
+        let lanes = match is_fused(fields.mesh()) {
+            true => MOST_LANES.min(fields.gpu.most_lanes(channels(fields.mesh()), 0)),
+            false => PatchKernel::USUAL_LANES,
         };
-        let shader = fields
-            .with_mirrors(shader.clone(), REACH * mesh.axes())
-            .constant("FUSED", is_fused(mesh))
-            .files(wgsl!["fields/load", "hydro/compat/strip", "hydro/compat/stages"]);
-        let kernels = names.iter().enumerate().map(|(stage, name)| {
-            PatchKernel::with_lanes(gpu, shader.clone().constant("STAGE", stage), name, lanes)
-        });
         let tiles = fields.tiles.iter().map(|tile| Pieces::new(fields, tile, depth, lanes));
-        Ok(Self { kernels: kernels.collect::<Result<_>>()?, tiles: tiles.collect::<Result<_>>()? })
+        Ok(Self { tiles: tiles.try_collect()?, kernels: Kernels::new(fields, shader, lanes)? })
     }
 
     /// Goes before the marching kernels. If fused, it leaves its result in the state's spare copy.
@@ -63,19 +86,18 @@ impl WallStrips {
                 self.launch(kernel, sweep, fields, clock, Fields::state, Fields::spare);
             }
         };
-        match &self.kernels[..] {
-            [stages @ .., _paste] if !stages.is_empty() => {
-                let (lagrange, sweep) = stages.split_at(FIRST_OF_A_SWEEP);
+        match &self.kernels {
+            Kernels::Fused(all) => run(std::slice::from_ref(all), first_sweep),
+            Kernels::Staged { lagrange, sweep, .. } => {
                 run(lagrange, first_sweep);
                 (first_sweep..first_sweep + dim).for_each(|number| run(sweep, number));
             }
-            fused => run(fused, first_sweep),
         }
     }
 
     /// A 3D step ends in the copy that it starts from, so this waits until that has been read.
     pub fn paste(&self, fields: &Fields, clock: &Clock) {
-        if let [_, .., paste] = &self.kernels[..] {
+        if let Kernels::Staged { paste, .. } = &self.kernels {
             self.launch(paste, 0, fields, clock, Fields::spare, Fields::state);
         }
     }

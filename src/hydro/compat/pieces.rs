@@ -1,22 +1,22 @@
 //! Where the strips along the walls lie, and how a tile cuts its share of them into pieces.
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::fields::{Fields, PatchList, PatchTable, Tile};
 use crate::gpu::{Buffer, Word};
 use crate::mesh::{IndexBox, Mesh};
 use glam::{IVec3, IVec4};
 
 /// One more than the consistent scheme's, since node masses are taken after each sweep.
-pub const REACH: i32 = 6;
+pub const REACH: i32 = crate::hydro::REACH + 1;
 
 /// The layers beyond a wall in which a strip keeps sums of mirrored values.
-const BEYOND_WALL: i32 = 2;
+pub const BEYOND_WALL: i32 = 2;
 
 /// How far the stages read below and above a point, once the viscosity is known.
 const READ_BELOW: i32 = REACH - 1;
 const READ_ABOVE: i32 = REACH - 2;
 
-/// As `strip.wgsl` lays them out.
+/// As `scratch.wgsl` lays them out.
 pub fn channels(mesh: &Mesh) -> usize {
     5 + 3 * mesh.dim
 }
@@ -32,7 +32,7 @@ pub fn interior(mesh: &Mesh) -> IndexBox {
     mesh.domain().grow(-REACH * mesh.axes())
 }
 
-/// A bound on that buffer's values, for a tile that stores `points`.
+/// A bound on the scratch buffer's values, for a tile that stores `points`.
 pub fn most_scratch(mesh: &Mesh, points: IndexBox) -> usize {
     let strip = |axis| points.with_range(axis, 0, 2 * REACH + 1 + BEYOND_WALL).count();
     if is_fused(mesh) { 0 } else { 2 * channels(mesh) * (0..mesh.dim).map(strip).sum::<usize>() }
@@ -45,14 +45,12 @@ fn surroundings(mesh: &Mesh, strip: IndexBox) -> IndexBox {
 }
 
 /// The size of the longest pieces of `strip` whose surroundings fit `lanes`.
-fn piece_size(mesh: &Mesh, strip: IndexBox, lanes: usize) -> Result<IVec3> {
+fn piece_size(mesh: &Mesh, strip: IndexBox, lanes: usize) -> Option<IVec3> {
     let whole = surroundings(mesh, strip).size();
     let fits = |side: &i32| {
         whole.min(IVec3::splat(READ_BELOW + side + READ_ABOVE)).element_product() <= lanes as i32
     };
-    let longest = (1..lanes as i32).take_while(fits).last();
-    let too_small = || Error::input("scheme.compat: this adapter's workgroups are too small");
-    longest.map(IVec3::splat).ok_or_else(too_small)
+    (1..lanes as i32).take_while(fits).last().map(IVec3::splat)
 }
 
 pub struct Pieces {
@@ -68,7 +66,7 @@ impl Pieces {
         let (mut bounds, mut list) = (Vec::new(), PatchList::for_lanes(lanes));
         for strip in mesh.points_near(tile.cells, depth).without(interior(mesh)) {
             let (size, room) = match is_fused(mesh) {
-                true => (piece_size(mesh, strip, lanes)?, 0),
+                true => (piece_size(mesh, strip, lanes).ok_or_else(|| gpu.too_few_lanes())?, 0),
                 false => (strip.size(), channels(mesh)),
             };
             for piece in strip.blocks(size) {

@@ -1,6 +1,6 @@
 // The scratch fields of a strip along a wall, read as CloverLeaf reads them beyond the wall.
 //
-// Constants: FUSED, if one workgroup holds a whole patch, and takes all stages in one launch.
+// Constants: CHANNELS, and FUSED, if one workgroup holds a whole patch, and takes all stages in one launch.
 
 // DENSITY and ENERGY come first. Channels that are never needed at once share a number.
 const STRESS = 2;
@@ -11,22 +11,23 @@ const FLUX_SUM = 4;
 const VOLUME_FLUXES = 5;
 // Sweeps read the velocity from one bank and write the other.
 const VELOCITY_BANKS = VOLUME_FLUXES + DIM;
-const CHANNELS = VELOCITY_BANKS + 2 * DIM;
+const_assert CHANNELS == VELOCITY_BANKS + 2 * DIM;
 
 @group(0) @binding(3) var<storage, read_write> scratch: array<real>;
 var<workgroup> fused_scratch: array<array<real, select(1, PATCH_LANES, FUSED)>, CHANNELS>;
-var<private> strip: Patch;
+// A piece of the strip, with all that it depends on.
+var<private> surroundings: Patch;
 
 fn fetch(channel: i32, point: vec3<i32>) -> real {
-    if FUSED { return fused_scratch[channel][in_patch(strip, point)]; }
-    return scratch[in_flat_buffer(strip, channel, point)];
+    if FUSED { return fused_scratch[channel][in_patch(surroundings, point)]; }
+    return scratch[in_flat_buffer(surroundings, channel, point)];
 }
 
 fn put(channel: i32, point: vec3<i32>, value: real) {
     if FUSED {
-        fused_scratch[channel][in_patch(strip, point)] = value;
+        fused_scratch[channel][in_patch(surroundings, point)] = value;
     } else {
-        scratch[in_flat_buffer(strip, channel, point)] = value;
+        scratch[in_flat_buffer(surroundings, channel, point)] = value;
     }
 }
 

@@ -1,0 +1,36 @@
+// The Lagrangian phase's formulas, at one cell or node. `growth` is a change of volume, in units of
+// one cell, and `courant` the step over the cell's widths.
+//
+// Constants: ENERGY_FLOOR, the least share of its energy that a cell keeps in a step, or 0, and
+// SKEWED_FLUX, if `skew_at` applies.
+
+// Pressure plus viscosity in the middle of the step, predicted from the first half's growth.
+fn predicted_stress(gas: Gas, q: real, half_growth: real) -> real {
+    let p = pressure(gas);
+    return (p - (GAMMA - 1.0) * (p + q) * half_growth) * recip(1.0 + half_growth) + q;
+}
+
+// `rise` is that of the stress along each axis. It and `density_sum` are over the cells round the node.
+fn accelerated(velocity: Vector, rise: Vector, density_sum: real, courant: Vector) -> Vector {
+    return velocity - 2.0 * courant * rise * recip(density_sum);
+}
+
+// What crosses a face on each axis, from its nodes' velocities before and after the step, all summed.
+fn swept_volume(velocity_sum: Vector, courant: Vector) -> Vector {
+    return 0.5 * PER_FACE_CORNER * courant * velocity_sum;
+}
+
+// CloverLeaf's 3D flux along z counts one corner twice and misses another. This adds the difference.
+fn skew_at(index: i32) -> real {
+    return load_velocity(index + 1).z - load_velocity(index + strides().y).z;
+}
+
+fn corrected_gas(gas: Gas, stress: real, growth: real) -> Gas {
+    // One reciprocal serves for dividing by the volume and by the density.
+    let volume = 1.0 + growth;
+    let inverse = recip(gas.density * volume);
+    var energy = gas.energy - stress * growth * volume * inverse;
+    // Cold gas beside a body can expand against a viscosity far above its pressure.
+    if ENERGY_FLOOR > 0 { energy = greater(energy, ENERGY_FLOOR * gas.energy); }
+    return Gas(gas.density * gas.density * inverse, energy);
+}
