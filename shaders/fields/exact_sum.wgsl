@@ -9,7 +9,7 @@ fn to_limbs(term: real) -> Limbs {
     let high = (term - round(term)) * LIMB_SCALE;
     let middle = (high - round(high)) * LIMB_SCALE;
     let low = (middle - round(middle)) * LIMB_SCALE;
-    return Limbs(round(vec4(term, high, middle, low)));
+    return Limbs(Whole(round(term)), small_wholes(round(Vector(high, middle, low))));
 }
 
 struct Sum {

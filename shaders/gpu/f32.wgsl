@@ -21,6 +21,11 @@ fn leading_bits(x: real) -> i32 {
     return bitcast<i32>(x);
 }
 
+// For values within 32 bits, which convert faster.
+fn small_wholes(v: Vector) -> vec3<Whole> {
+    return vec3<Whole>(vec3<i32>(v));
+}
+
 // For a ratio that no conserved quantity is scaled by.
 fn rough_recip(x: real) -> real {
     return 1.0 / x;

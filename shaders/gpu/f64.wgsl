@@ -14,6 +14,10 @@ fn leading_bits(x: real) -> i32 {
     return i32(bitcast<u64>(x) >> 32);
 }
 
+fn small_wholes(v: Vector) -> vec3<Whole> {
+    return v;
+}
+
 // 1/x to rounding, for x within f32's range, where the choice of units keeps it.
 // One Newton step of third order is far cheaper than the driver's division.
 fn recip(x: real) -> real {
