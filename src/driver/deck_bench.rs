@@ -10,6 +10,10 @@ use crate::output::{Check, Job, Outcome};
 use crate::problem::Problem;
 use itertools::Itertools;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+/// A GPU that has idled through a long set-up takes a quarter of a second to reach its full clock.
+const TIME_TO_WAKE: Duration = Duration::from_millis(500);
 
 #[derive(serde::Serialize)]
 pub struct DeckTiming {
@@ -44,6 +48,7 @@ pub fn time_deck(
     let mut simulation = loop {
         let gpu = open()?;
         let mut simulation = Simulation::new(problem.clone(), comm, &gpu)?;
+        wake(&mut simulation)?;
         seconds.push(time_on_all(&gpu, comm, || simulation.take_steps(u64::MAX))?);
         if seconds.len() == repeats {
             break simulation;
@@ -67,4 +72,13 @@ pub fn time_deck(
         copy_bytes_per_second,
         outcome,
     })
+}
+
+/// Keeps the device busy for a while, without changing the state.
+fn wake(simulation: &mut Simulation) -> Result<()> {
+    let (started, is_a_gpu) = (Instant::now(), !simulation.fields.gpu.is_software());
+    while simulation.comm.any(is_a_gpu && started.elapsed() < TIME_TO_WAKE) {
+        simulation.summary()?;
+    }
+    Ok(())
 }
