@@ -114,10 +114,13 @@ mod tests {
     }
 
     #[test]
-    fn the_loop_that_gpus_unroll_passes_on_any_driver() {
-        for variant in ["2D consistent", "3D open sides and probes"] {
-            check(variant, "IS_ON_A_GPU &&", "").unwrap();
-        }
+    fn the_loop_that_gpus_unroll_passes_on_any_driver_in_2d() {
+        check("2D consistent", "IS_ON_A_GPU &&", "").unwrap();
+    }
+
+    #[test]
+    fn the_loop_that_gpus_unroll_passes_on_any_driver_in_3d() {
+        check("3D open sides and probes", "IS_ON_A_GPU &&", "").unwrap();
     }
 
     #[test]

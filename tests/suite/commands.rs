@@ -1,6 +1,6 @@
 //! The smaller commands, and the program as a drop-in for CloverLeaf.
 
-use crate::support::{Run, below, binary, repository};
+use crate::support::{Run, below, binary, by_size, repository};
 use std::process::Command;
 
 fn printed(arguments: &[&str]) -> String {
@@ -53,7 +53,10 @@ fn a_converted_deck_gives_the_same_bits() {
         std::fs::read_dir(repository("tests/oracle")).unwrap().map(|entry| entry.unwrap().path());
     let decks: Vec<_> = decks.filter(|path| path.extension().unwrap() == "in").collect();
     assert_eq!(decks.len(), 14);
-    for deck in decks {
+    // Between them, these have every geometry, a velocity, and both dimensions.
+    let few = ["circle_aniso_2d", "corner_2d", "point_2d", "interior_3d", "sphere_aniso_3d"];
+    let few = few.map(|name| repository(&format!("tests/oracle/{name}.in"))).to_vec();
+    for deck in by_size(few, decks) {
         let converted = Run::toml(printed(&["convert", deck.to_str().unwrap()]));
         // The oracle's tests take the decks to their ends.
         let bits = |run: Run| run.set("time.steps=6").finish().bits();
