@@ -21,7 +21,7 @@ fn leading_bits(x: real) -> i32 {
     return bitcast<i32>(x);
 }
 
-// For values within 32 bits, which convert faster.
+// For values within 32 bits, which need no 64-bit conversion.
 fn small_wholes(v: Vector) -> vec3<Whole> {
     return vec3<Whole>(vec3<i32>(v));
 }

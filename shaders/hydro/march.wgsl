@@ -2,7 +2,8 @@
 // composed in registers. Only the state, and what the second half needs, goes through memory.
 //
 // Constants: the switches in `stages`; RIM_HIGH, whose y is how far the stages lag; STARTS_STEP and
-// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; CONSERVES_ENERGY; and IS_ON_A_GPU.
+// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; CONSERVES_ENERGY; and
+// IS_ON_A_GPU.
 
 @group(0) @binding(2) var<storage, read> viscosity: array<real>;
 @group(0) @binding(3) var<storage, read> divergence: array<real>;
@@ -15,7 +16,7 @@ const RETURNS_ENERGY = CONSERVES_ENERGY && ENDS_STEP;
 
 // With two layers a turn, less of what is carried moves from register to register. A compiler may
 // round its two copies of the stages differently, so a layer and its periodic images must always
-// meet the same one. A software driver gains nothing by it, and would take twice as long to compile.
+// meet the same one. A software driver is spared the second copy, as it is slow to compile.
 const ALONG = select(1, 2, SWAPPED);
 const UNROLLS = IS_ON_A_GPU && (!PERIODIC[ALONG] || CELLS[ALONG] % 2 == 0);
 const LAYERS_A_TURN = select(1, 2, UNROLLS);

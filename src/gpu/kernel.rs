@@ -79,7 +79,8 @@ impl Interface {
 }
 
 /// Leaves out the guards that wgpu adds to untrusted shaders: a count in each loop, a clamp on each
-/// index and a test of each divisor. They cost registers, and send a vector that a loop indexes to slow memory.
+/// index and a test of each divisor. They cost registers, and send a vector that a loop indexes to
+/// slow memory.
 fn load(device: &wgpu::Device, name: &str, module: naga::Module) -> wgpu::ShaderModule {
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(name), source };

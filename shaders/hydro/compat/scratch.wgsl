@@ -1,6 +1,7 @@
 // The scratch fields of a strip along a wall, read as CloverLeaf reads them beyond the wall.
 //
-// Constants: CHANNELS, and FUSED, if one workgroup holds a whole patch, and takes all stages in one launch.
+// Constants: CHANNELS, and FUSED, if one workgroup holds a whole patch, and takes all stages in
+// one launch.
 
 // DENSITY and ENERGY come first. Channels that are never needed at once share a number.
 const STRESS = 2;
