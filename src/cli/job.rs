@@ -23,9 +23,9 @@ pub fn on_all(force_mpi: bool, command: impl FnOnce(&Comm) -> Result<Exit>) -> E
 
 fn tell(error: &Error, comm: &Comm) -> Exit {
     if comm.size > 1 && !error.on_all_ranks {
-        complain(&format!("error: on rank {}: {error}", comm.rank));
-        comm.abort(error.exit);
-    } else if comm.is_root() {
+        comm.abort_with(error);
+    }
+    if comm.is_root() {
         complain(&format!("error: {error}"));
     }
     if error.must_abort {

@@ -1,5 +1,6 @@
 //! Ranks, reductions and messages. Without a launcher there is one rank, and MPI never starts.
 
+mod ending;
 mod launcher;
 mod message;
 mod neighbourhood;
@@ -9,7 +10,7 @@ pub use message::Message;
 pub use neighbourhood::has_persistent_collectives;
 pub use postman::Postman;
 
-use crate::error::{Context, Error, Exit, Result};
+use crate::error::{Context, Error, Result};
 use bytemuck::Pod;
 use mpi::collective::SystemOperation;
 use mpi::datatype::PartitionMut;
@@ -47,7 +48,7 @@ impl Comm {
             .ok_or_else(|| Error::failure("MPI has been started already"))?;
         let world = universe.world();
         launcher::check_size(world.size() as usize)?;
-        abort_on_panic();
+        ending::abort_on_panic();
         let node = world.split_shared(world.rank());
         let mut lowest = 0;
         node.all_reduce_into(&world.rank(), &mut lowest, SystemOperation::min());
@@ -68,13 +69,6 @@ impl Comm {
     /// The communicator of all ranks, if MPI runs.
     pub fn world(&self) -> Option<SimpleCommunicator> {
         self.universe.as_ref().map(|universe| universe.world())
-    }
-
-    /// Ends every rank at once, if MPI runs.
-    pub fn abort(&self, exit: Exit) {
-        if let Some(world) = self.world() {
-            world.abort(exit as i32);
-        }
     }
 
     /// The communicator of all ranks, if there are several.
@@ -164,15 +158,6 @@ impl Comm {
         let errors = self.gather(&outcome.err())?;
         Err(errors.into_iter().flatten().next().expect("some rank has an error").on_all_ranks())
     }
-}
-
-/// Unwinding would finalize MPI, which waits for ranks that are waiting for this one.
-fn abort_on_panic() {
-    let report = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        report(panic);
-        SimpleCommunicator::world().abort(Exit::Failed as i32);
-    }));
 }
 
 /// The name and version of the MPI library that the program is linked to.

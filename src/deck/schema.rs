@@ -239,6 +239,8 @@ tables! {
         pub checkpoint_wall_interval: Option<Real>,
         /// Default: 2.
         pub checkpoints_kept: Option<usize>,
+        /// End a job of several ranks once one call to HDF5 takes this long. Default: "00:15:00".
+        pub stall_limit: Option<Real>,
     }
 
     /// None of these keys changes a bit of the result.

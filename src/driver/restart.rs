@@ -46,7 +46,7 @@ fn load(simulation: &mut Simulation, path: &Path) -> Result<Header> {
         let header = checkpoint::read_header(path)?;
         Fingerprint::of(problem).check_against(&header.fingerprint, path).map(|()| header)
     })?;
-    checkpoint::read_state(path, fields, transfer, comm)?;
+    checkpoint::read_state(path, &problem.output, fields, transfer, comm)?;
     if simulation.state_hash()? != header.state_hash {
         return Err(Error::failure("its fields do not match their checksum").on_all_ranks());
     }

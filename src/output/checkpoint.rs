@@ -10,6 +10,7 @@ use crate::error::{Context, Error, Result};
 use crate::fields::{Fields, Transfer, Variable};
 use crate::hydro::Moment;
 use crate::mesh::{AXIS_NAMES, Mesh};
+use crate::problem::Output;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -41,6 +42,7 @@ fn arrays(mesh: &Mesh) -> impl Iterator<Item = (Variable, Array)> {
 pub fn write(
     path: &Path,
     header: &Header,
+    output: &Output,
     fields: &Fields,
     transfer: &mut Transfer,
     comm: &Comm,
@@ -48,7 +50,7 @@ pub fn write(
     let text = serde_json::to_vec(header).or_failure("cannot encode a checkpoint")?;
     let values: u64 = arrays(fields.mesh()).map(|(_, array)| array.len(fields.mesh())).sum();
     let bytes = values * size_of::<f64>() as u64 + text.len() as u64;
-    GridFile::write(path, bytes, fields, comm, |file| {
+    GridFile::write(path, bytes, output, fields, comm, |file| {
         file.set_attribute("format", FORMAT)?;
         file.set_attribute("step", header.clock.step)?;
         file.set_attribute("time", header.clock.time)?;
@@ -82,11 +84,12 @@ pub fn read_header(path: &Path) -> Result<Header> {
 
 pub fn read_state(
     path: &Path,
+    output: &Output,
     fields: &Fields,
     transfer: &mut Transfer,
     comm: &Comm,
 ) -> Result<()> {
-    let file = GridFile::open(path, fields, comm)?;
+    let file = GridFile::open(path, output, fields, comm)?;
     arrays(fields.mesh()).try_for_each(|(variable, array)| {
         file.read_array(&array, |(tile, slab), values| {
             transfer.write(fields, tile, variable, slab, values)

@@ -1,12 +1,14 @@
 //! An HDF5 file that all ranks write or read together, each its own boxes of global arrays.
 
+use super::collective::Collective;
 use super::replacement::{Replacement, partial};
 use crate::comm::Comm;
 use crate::error::{Context, Error, Result};
 use crate::fields::{Fields, Slab};
 use crate::mesh::{Extent, IndexBox, Mesh};
+use crate::problem::Output;
 use hdf5::plist::dataset_transfer::{DatasetTransfer, MpioTransferMode};
-use hdf5::{Dataset, File, FileBuilder, H5Type, Hyperslab, SliceOrIndex};
+use hdf5::{Dataset, DatasetBuilderEmptyShape, File, FileBuilder, H5Type, Hyperslab, SliceOrIndex};
 use itertools::Itertools;
 use mpi::raw::AsRaw;
 use ndarray::{ArrayViewD, IxDyn};
@@ -28,11 +30,12 @@ pub struct Array {
 /// Every rank must call every method, in the same order.
 pub struct GridFile<'a> {
     file: File,
+    /// Dropping a dataset writes what it has buffered and ignores a failure, so all stay open
+    /// until the file has been flushed.
+    written: Vec<Dataset>,
     transfer: DatasetTransfer,
     fields: &'a Fields,
-    comm: &'a Comm,
-    /// What to say if HDF5 fails.
-    cannot: String,
+    ranks: Collective<'a>,
 }
 
 impl<'a> GridFile<'a> {
@@ -40,9 +43,10 @@ impl<'a> GridFile<'a> {
     pub fn write(
         path: &Path,
         bytes: u64,
+        output: &Output,
         fields: &'a Fields,
         comm: &'a Comm,
-        fill: impl FnOnce(&Self) -> Result<()>,
+        fill: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let replacement = comm.is_root().then(|| Replacement::of(path));
         let on_root = |work: &dyn Fn(&Replacement) -> std::io::Result<()>| {
@@ -54,14 +58,10 @@ impl<'a> GridFile<'a> {
         let reserve = |file: &Replacement| file.reserve(bytes + ROOM_FOR_METADATA);
         on_root(&reserve)?;
         let create = |options: &FileBuilder| options.create(partial(path));
-        let file = Self::new(format!("cannot write {}", path.display()), create, fields, comm)?;
-        on_root(&reserve)?;
-        if let Err(error) = fill(&file).and_then(|()| file.agree(file.file.flush())) {
-            // HDF5 crashes if it has to close a file that it could not write, even at exit.
-            std::mem::forget(file);
-            return Err(Error { must_abort: true, ..error });
-        }
-        comm.agree(file.file.close().or_failure(&file.cannot))?;
+        let mut file =
+            Self::new(create, fields, Collective::writing(path, output.stall_limit, comm))?;
+        let filled = on_root(&reserve).and_then(|()| fill(&mut file));
+        file.close(filled).map_err(|error| Error { must_abort: true, ..error })?;
         // Opening it shows whether it has been cut short.
         on_root(&|file| {
             File::open(partial(path)).map_err(std::io::Error::other)?;
@@ -69,20 +69,23 @@ impl<'a> GridFile<'a> {
         })
     }
 
-    pub fn open(path: &Path, fields: &'a Fields, comm: &'a Comm) -> Result<Self> {
-        Self::new("it cannot be read".to_owned(), |options| options.open(path), fields, comm)
+    pub fn open(path: &Path, output: &Output, fields: &'a Fields, comm: &'a Comm) -> Result<Self> {
+        Self::new(
+            |options| options.open(path),
+            fields,
+            Collective::reading(output.stall_limit, comm),
+        )
     }
 
     fn new(
-        cannot: String,
         open: impl FnOnce(&FileBuilder) -> hdf5::Result<File>,
         fields: &'a Fields,
-        comm: &'a Comm,
+        ranks: Collective<'a>,
     ) -> Result<Self> {
         let (mut options, mut transfer) = (File::with_options(), DatasetTransfer::build());
         // This version of the format has checksums on its metadata, and no block leaves padding.
         options.with_fapl(|access| access.libver_v18().meta_block_size(0).small_data_block_size(0));
-        if let Some(world) = comm.others() {
+        if let Some(world) = ranks.comm.others() {
             options.with_fapl(|access| {
                 access
                     .mpio(world.as_raw(), None)
@@ -91,28 +94,42 @@ impl<'a> GridFile<'a> {
             });
             transfer.mpio(MpioTransferMode::Collective);
         }
-        let file = comm.agree(open(&options).or_failure(&cannot))?;
-        Ok(Self { file, transfer: transfer.finish().or_failure(&cannot)?, fields, comm, cannot })
+        let (transfer, file) = ranks.call(|| Ok((transfer.finish()?, open(&options)?)))?;
+        Ok(Self { file, written: Vec::new(), transfer, fields, ranks })
     }
 
-    fn agree<T>(&self, outcome: hdf5::Result<T>) -> Result<T> {
-        self.comm.agree(outcome.or_failure(&self.cannot))
+    fn close(self, filled: Result<()>) -> Result<()> {
+        if let Err(error) = filled.and_then(|()| self.ranks.call(|| self.file.flush())) {
+            // HDF5 crashes if it has to close a file that it could not write, even at exit.
+            std::mem::forget(self);
+            return Err(error);
+        }
+        self.ranks.call(|| {
+            drop(self.written);
+            self.file.close()
+        })
+    }
+
+    fn create(&mut self, builder: DatasetBuilderEmptyShape, name: &str) -> Result<Dataset> {
+        self.ranks
+            .call(|| builder.create(name))
+            .inspect(|dataset| self.written.push(dataset.clone()))
     }
 
     pub fn set_attribute<T: H5Type>(&self, name: &str, value: T) -> Result<()> {
-        let attribute = self.agree(self.file.new_attr::<T>().create(name))?;
-        self.agree(attribute.write_scalar(&value))
+        let attribute = self.ranks.call(|| self.file.new_attr::<T>().create(name))?;
+        self.ranks.call(|| attribute.write_scalar(&value))
     }
 
     /// Writes a list that every rank holds.
-    pub fn write_list<T: H5Type>(&self, name: &str, values: &[T]) -> Result<()> {
-        let dataset = self.agree(self.file.new_dataset::<T>().shape(values.len()).create(name))?;
-        self.agree(if self.comm.is_root() { dataset.write(values) } else { Ok(()) })
+    pub fn write_list<T: H5Type>(&mut self, name: &str, values: &[T]) -> Result<()> {
+        let dataset = self.create(self.file.new_dataset::<T>().shape(values.len()), name)?;
+        self.ranks.call(|| if self.ranks.comm.is_root() { dataset.write(values) } else { Ok(()) })
     }
 
     /// Writes what `values` gives for each slab of this rank. A `compression` of 0 is none.
     pub fn write_array<T: H5Type>(
-        &self,
+        &mut self,
         array: &Array,
         compression: u8,
         mut values: impl FnMut(Slab) -> Result<Vec<T>>,
@@ -124,14 +141,15 @@ impl<'a> GridFile<'a> {
             let chunk = shape.iter().map(|&length| length.min(CHUNK_WIDTHS[mesh.dim - 2]));
             builder = builder.chunk(chunk.collect_vec()).shuffle().deflate(compression);
         }
-        let dataset = self.agree(builder.create(array.name.as_str()))?;
+        let dataset = self.create(builder, &array.name)?;
         self.each_slab(array, |slab, points| {
-            let values = self.comm.agree(slab.map(&mut values).transpose())?.unwrap_or_default();
+            let values =
+                self.ranks.comm.agree(slab.map(&mut values).transpose())?.unwrap_or_default();
             let values = ArrayViewD::from_shape(self.shape(array, points), &values);
             let writer = dataset.as_writer().transfer(&self.transfer);
-            self.agree(
-                writer.write_slice(values.expect("a value a point"), self.select(array, points)),
-            )
+            self.ranks.call(|| {
+                writer.write_slice(values.expect("a value a point"), self.select(array, points))
+            })
         })
     }
 
@@ -141,13 +159,14 @@ impl<'a> GridFile<'a> {
         array: &Array,
         mut take: impl FnMut(Slab, &[f64]) -> Result<()>,
     ) -> Result<()> {
-        let dataset: Dataset = self.agree(self.file.dataset(&array.name))?;
+        let dataset: Dataset = self.ranks.call(|| self.file.dataset(&array.name))?;
         self.each_slab(array, |slab, points| {
             let reader = dataset.as_reader().transfer(&self.transfer);
-            let values =
-                self.agree(reader.read_slice::<f64, _, IxDyn>(self.select(array, points)))?;
+            let values = self
+                .ranks
+                .call(|| reader.read_slice::<f64, _, IxDyn>(self.select(array, points)))?;
             let values = values.into_raw_vec_and_offset().0;
-            self.comm.agree(slab.map_or(Ok(()), |slab| take(slab, &values)))
+            self.ranks.comm.agree(slab.map_or(Ok(()), |slab| take(slab, &values)))
         })
     }
 
@@ -158,7 +177,7 @@ impl<'a> GridFile<'a> {
         mut work: impl FnMut(Option<Slab>, IndexBox) -> Result<()>,
     ) -> Result<()> {
         let slabs = self.fields.slabs(array.extent).collect_vec();
-        (0..self.comm.greatest(slabs.len() as u64)).try_for_each(|round| {
+        (0..self.ranks.comm.greatest(slabs.len() as u64)).try_for_each(|round| {
             let slab = slabs.get(round as usize).copied();
             work(slab, slab.map_or(IndexBox::EMPTY, |(_, points)| points))
         })

@@ -2,6 +2,7 @@
 
 pub mod checkpoint;
 mod clover_out;
+mod collective;
 mod destination;
 pub mod folder;
 mod grid_file;

@@ -108,7 +108,7 @@ impl Recorder {
     ) -> Result<()> {
         self.write_texts(|texts, _| texts.tables.sync())?;
         let path = self.folder.join(&Numbered::Checkpoint.name(header.clock.step));
-        checkpoint::write(&path, header, fields, transfer, &self.comm)?;
+        checkpoint::write(&path, header, &self.problem.output, fields, transfer, &self.comm)?;
         let kept = self.problem.output.checkpoints.kept;
         self.write_texts(|_, folder| {
             let mut old = folder.numbers(Numbered::Checkpoint)?.into_iter().rev().skip(kept);

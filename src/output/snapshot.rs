@@ -31,7 +31,7 @@ pub fn write(
     let values: u64 = output.fields.iter().map(|&quantity| array(quantity).len(mesh)).sum();
     let bytes = values * output.snapshot_precision.bytes() as u64
         + size_of::<f64>() as u64 * mesh.cells.element_sum() as u64;
-    GridFile::write(path, bytes, fields, comm, |file| {
+    GridFile::write(path, bytes, output, fields, comm, |file| {
         file.set_attribute("format", FORMAT)?;
         file.set_attribute("step", now.step)?;
         file.set_attribute("time", now.time)?;

@@ -22,6 +22,8 @@ pub struct Output {
     /// Deflate's level, or 0.
     pub compression: u8,
     pub checkpoints: Checkpoints,
+    /// How long the ranks may spend in one call to HDF5.
+    pub stall_limit: Duration,
     pub clover_out: bool,
 }
 

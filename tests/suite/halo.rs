@@ -1,7 +1,7 @@
 //! No way of exchanging halos changes a bit, and each can be measured.
 
 use crate::same_bits::{assert_same_bits, channel_2d, channel_3d, colliding_cloud};
-use crate::support::{Run, repository};
+use crate::support::{RANK, Run, repository};
 
 /// Any two values of two different options meet in at least one of these.
 const OPTIONS: [&str; 6] = [
@@ -147,6 +147,6 @@ fn ranks_that_read_different_decks_are_caught() {
         .file("node0/case.toml", &sod)
         .file("node1/case.toml", sod.replace("0.125", "0.25"));
     run.ranks(2)
-        .wrapped("cd node${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-$SLURM_PROCID}}")
+        .wrapped(&format!("cd node{RANK}"))
         .is_refused(&["ranks 0 and 1 read different decks"]);
 }

@@ -10,6 +10,7 @@ mod comparisons;
 mod decks;
 mod faults;
 mod files;
+mod full_disk;
 mod halo;
 mod library;
 mod manual;

@@ -64,6 +64,7 @@ fn wrong_output_keys_are_refused() {
     for (setting, phrases) in [
         ("output.fields=['presure']", &["output.fields.0", "did you mean `pressure`"][..]),
         ("output.compression=10", &["output.compression", "0 to 9"]),
+        ("output.stall_limit=0", &["output.stall_limit", "positive"]),
         ("output.checkpoints_kept=0", &["output.checkpoints_kept", "at least 1"]),
         ("time.wall_limit='10:00'", &["time.wall_limit", "HH:MM:SS"]),
         ("probe.0.position=[2,0]", &["probe.0.position", "outside the mesh"]),

@@ -2,7 +2,6 @@
 
 use crate::same_bits::{channel_2d, channel_3d, colliding_cloud};
 use crate::support::{Results, Run, by_size, repository, signal, wait_for};
-use std::process::Command;
 use std::time::Duration;
 
 const PROBES_2D: &str =
@@ -61,19 +60,11 @@ fn with_checkpoints() -> Run {
     channel_2d().set(PROBES_2D).set("output.checkpoint_every=10").set("output.snapshot_every=6")
 }
 
-fn checkpoints(results: &Results) -> Vec<String> {
-    results
-        .file_names()
-        .into_iter()
-        .filter(|name| name.starts_with("checkpoint") && name.ends_with(".h5"))
-        .collect()
-}
-
 #[test]
 fn an_earlier_checkpoint_rewinds_the_tables_and_the_series() {
     let run = with_checkpoints();
     let first = run.finish();
-    assert_eq!(checkpoints(&first), ["checkpoint_20.h5", "checkpoint_25.h5"]);
+    assert_eq!(first.checkpoints(), ["checkpoint_20.h5", "checkpoint_25.h5"]);
     let (bits, series) = (first.bits(), first.text("snapshots.xmf"));
     let again = then(first, run.clone().flag("--restart=out/checkpoint_20.h5").ranks(2));
     assert!(again.bits() == bits && again.text("snapshots.xmf") == series);
@@ -119,7 +110,7 @@ fn a_damaged_checkpoint_is_named_and_passed_over() {
     let results = run.clone().flag("--restart=out").attempt_in(results.folder);
     results.assert_error(2, &["checkpoint_25.h5 has format 2"]);
 
-    checkpoints(&results).iter().for_each(|name| std::fs::write(results.path(name), "").unwrap());
+    results.checkpoints().iter().for_each(|name| std::fs::write(results.path(name), "").unwrap());
     let results = run.flag("--restart=out").attempt_in(results.folder);
     results.assert_error(2, &["no whole checkpoint", "checkpoint_20.h5", "checkpoint_25.h5"]);
     assert!(results.bits() == bits);
@@ -208,33 +199,6 @@ fn kills_on_one_rank_lose_nothing() {
 #[test]
 fn kills_on_three_ranks_lose_nothing() {
     survives_kills(3);
-}
-
-#[test]
-fn a_disk_that_fills_up_leaves_the_earlier_checkpoint_whole() {
-    let run = Run::named("vortices")
-        .set("mesh.cells=[200,200]")
-        .set("output={ checkpoint_every = 1, checkpoints_kept = 1, snapshots = 'none' }")
-        .set("output.summary_every=1")
-        .flag("--resume");
-    for ranks in [1, 2] {
-        let job = run.clone().ranks(ranks).start_in(tempfile::tempdir().unwrap());
-        // Some drivers keep their memory in a file, so the run must have all it needs by then.
-        let history = || std::fs::read_to_string(job.path("history.csv")).unwrap_or_default();
-        wait_for(|| history().lines().count() > 6);
-        // From now on no file may pass a megabyte, and a checkpoint takes 1.3.
-        for rank in job.ranks() {
-            let limit = Command::new("prlimit").args(["--fsize=1000000", "--pid", &rank]).status();
-            assert!(limit.unwrap().success());
-        }
-        let results = job.wait();
-        results.assert_error(1, &["cannot write out/checkpoint_"]);
-        assert_eq!(results.summary()["status"], "failed");
-        let failed_at = results.value("steps");
-        assert_eq!(checkpoints(&results), [format!("checkpoint_{}.h5", failed_at - 1.0)]);
-        let run = run.clone().set(format!("time.steps={failed_at}"));
-        assert!(then(results, run.clone()).bits() == run.finish().bits());
-    }
 }
 
 #[test]

@@ -8,12 +8,15 @@ use crate::mesh::Mesh;
 use crate::problem::{Checkpoints, Output, Precision, Probe, Quantity};
 use itertools::Itertools;
 use std::collections::HashSet;
+use std::time::Duration;
 
 /// Snapshots by time are refused past this many, which is surely a slip of the exponent.
 const MOST_SNAPSHOTS: f64 = 1e6;
 /// The queued samples of this many fit any adapter's largest binding.
 const MOST_PROBES: usize = 8_000;
 const STRONGEST_COMPRESSION: u64 = 9;
+/// Long enough to ride out a busy parallel file system.
+const STALL_LIMIT: Duration = Duration::from_mins(15);
 
 fn unless_zero(every: Option<u64>) -> Option<u64> {
     every.filter(|&steps| steps > 0)
@@ -54,6 +57,9 @@ pub fn output(scope: &Scope, deck: &Deck) -> Checked<Output> {
             .unwrap_or(Precision::F64),
         compression: compression as u8,
         checkpoints: checkpoints(scope, output)?,
+        stall_limit: entry!(scope, output.stall_limit)
+            .optional(Entry::duration)?
+            .unwrap_or(STALL_LIMIT),
         clover_out: deck.legacy.as_ref().is_some_and(|legacy| legacy.report == Some(true)),
     })
 }

@@ -15,6 +15,8 @@ use tempfile::TempDir;
 const PATIENCE: &str = "900";
 const OPEN_MPI: &str = "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca mpi_yield_when_idle 1 \
                         --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo";
+/// A rank's number, in the shell of [`Run::wrapped`].
+pub const RANK: &str = "${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${SLURM_PROCID:-0}}}";
 
 /// A path in the repository, whose root cargo makes the working directory.
 pub fn repository(path: &str) -> PathBuf {

@@ -77,6 +77,11 @@ impl Results {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub fn checkpoints(&self) -> Vec<String> {
+        let is_checkpoint = |name: &String| name.starts_with("checkpoint") && name.ends_with(".h5");
+        self.file_names().into_iter().filter(is_checkpoint).collect()
+    }
+
     pub fn summary(&self) -> serde_json::Value {
         serde_json::from_str(&self.text("summary.json")).unwrap()
     }
