@@ -57,7 +57,8 @@ fn tell_and_abort(rank: usize, error: &Error) -> ! {
     abort(error.exit)
 }
 
-/// The one call to MPI that any thread may make here, since nothing follows it.
+/// Other threads call this too. MPI's funneled mode does not promise that, but the main thread may
+/// be stuck, and Open MPI and MPICH both end the job.
 fn abort(exit: Exit) -> ! {
     SimpleCommunicator::world().abort(exit as i32)
 }

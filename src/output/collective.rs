@@ -1,8 +1,8 @@
 //! Calls to parallel HDF5, which do not all return once a write has failed.
 //!
-//! The rank whose write fails skips collectives that the others wait in. Inside a write of data it
-//! comes back with the error, alone. Inside a flush or a close it is stuck too, and only a time
-//! limit can tell that from a slow disk.
+//! The rank whose write fails skips collectives that the others wait in. It may come back with the
+//! error, alone. Inside a flush or a close it may be stuck too, and only a time limit can tell that
+//! from a slow disk.
 
 use crate::comm::Comm;
 use crate::error::{Context, Error, Result};

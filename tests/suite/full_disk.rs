@@ -45,6 +45,7 @@ fn survives(run: &Run, faults: &[(usize, &str, usize)], check: impl Fn(&Results)
 
 fn ended_in_order(results: &Results) {
     assert_eq!(results.summary()["status"], "failed");
+    assert_eq!(results.value("steps"), 2.0);
     assert!(!results.path("checkpoint_2.h5.partial").exists());
 }
 
