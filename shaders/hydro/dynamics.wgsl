@@ -2,11 +2,11 @@
 // of `cell_size`, and `courant` the step over the cell's widths.
 //
 // Constants: LEAST_ENERGY_SHARE, the least share of its energy that a cell keeps in a step, or 0, and
-// SKEWED_FLUX, if `skew_at` applies.
+// SKEWED_FLUX, if the flux along z counts a face's corner at x + 1 twice and misses that at y + 1, as
+// CloverLeaf's does in 3D.
 
 #import fields/geometry
 #import fields/ideal_gas
-#import fields/load
 #import fields/mesh
 
 // Pressure plus viscosity in the middle of the step, predicted from the share that the first
@@ -24,11 +24,6 @@ fn accelerated(velocity: Vector, rise: Vector, density_sum: real, courant: Vecto
 // What crosses a face on each axis, from its nodes' velocities before and after the step, all summed.
 fn swept_volume(velocity_sum: Vector, courant: Vector) -> Vector {
     return 0.5 * PER_FACE_CORNER * courant * velocity_sum;
-}
-
-// CloverLeaf's 3D flux along z counts one corner twice and misses another. This adds the difference.
-fn skew_at(index: i32) -> real {
-    return load_velocity(index + 1).z - load_velocity(index + strides().y).z;
 }
 
 fn corrected_gas(gas: Gas, size: real, stress: real, growth: real) -> Gas {

@@ -10,8 +10,6 @@ struct Start {
     velocity: Vector,
     q: real,
     divergence: real,
-    // With SKEWED_FLUX, what is added to the velocities on the cell's low y face.
-    skew: real,
 }
 
 // Sums are taken along the column first, and across the lanes after, which leaves less to carry.
@@ -21,6 +19,7 @@ struct LagrangeCarry {
     velocity: Vector,
     // The velocity before the step plus that after it; in y, summed over the cell's low face.
     doubled_mean: Vector,
+    // With SKEWED_FLUX, what is added to the velocities on that face.
     skew: real,
 }
 var<private> lagrange_behind: LagrangeCarry;
@@ -50,6 +49,7 @@ fn lagrange(start: Start, point: vec3<i32>, dt: real) -> Cell {
     let doubled_mean = start.velocity + velocity;
     let edge = doubled_mean + behind.doubled_mean;
     share_vector(0, Vector(edge.x, doubled_mean.y, edge.z));
+    if SKEWED_FLUX { share(DIM, start.velocity.y); }
     publish();
 
     // The normal velocity, summed over the nodes of each low and high face.
@@ -67,11 +67,13 @@ fn lagrange(start: Start, point: vec3<i32>, dt: real) -> Cell {
     cell.flux = swept_volume(low, courant);
     cell.growth = swept_volume(high - low, courant);
     cell.gas = corrected_gas(behind.gas, cell_size(point.y - 1), behind.stress, total(cell.growth));
+    var skew: real = 0;
     if SKEWED_FLUX {
+        skew = beside(DIM, 1) - beside(DIM, ROW);
         cell.flux.y += swept_volume(Vector(behind.skew), courant).y;
-        cell.growth.y += swept_volume(Vector(start.skew - behind.skew), courant).y;
+        cell.growth.y += swept_volume(Vector(skew - behind.skew), courant).y;
     }
     let carried_mean = Vector(doubled_mean.x, high.y, doubled_mean.z);
-    lagrange_behind = LagrangeCarry(start.gas, stress, velocity, carried_mean, start.skew);
+    lagrange_behind = LagrangeCarry(start.gas, stress, velocity, carried_mean, skew);
     return cell;
 }

@@ -57,9 +57,7 @@ fn load_handed_cell(index: i32) -> Cell {
 }
 
 fn load_start(index: i32) -> Start {
-    var start = Start(load_gas(index), swap(load_velocity(index)), viscosity[index], divergence[index], 0);
-    if SKEWED_FLUX { start.skew = skew_at(index); }
-    return start;
+    return Start(load_gas(index), swap(load_velocity(index)), viscosity[index], divergence[index]);
 }
 
 // Arithmetic on what is loaded would wait for it here, so that is left to the stages.

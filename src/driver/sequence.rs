@@ -65,7 +65,7 @@ impl Sequence {
                 if stage.writes == Writes::Sides {
                     beyond.spoilt = IVec3::ZERO;
                 }
-                beyond.add(reach, stage.writes);
+                beyond.add(reach * i32::from((stage.reads_beyond_sides)(problem)), stage.writes);
                 let used = all.add(reach, stage.writes);
                 Placed { stage, used, used_in_the_open: open.add(open_reach, stage.writes) }
             });

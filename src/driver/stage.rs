@@ -12,6 +12,8 @@ pub struct Stage {
     pub writes: Writes,
     /// How many layers of points it reads beyond those that it works on.
     pub reach: fn(&Problem) -> IVec3,
+    /// Whether that reach extends beyond the domain's sides.
+    pub reads_beyond_sides: fn(&Problem) -> bool,
     pub is_needed: fn(&Problem) -> bool,
     /// Whether it heeds [`Work::part`]. If not, it is always asked for the whole.
     pub is_in_parts: bool,
@@ -50,6 +52,7 @@ impl Stage {
             run,
             writes,
             reach: |_| IVec3::ZERO,
+            reads_beyond_sides: |_| true,
             is_needed: |_| true,
             is_in_parts: false,
             is_near_bodies: false,
@@ -58,6 +61,10 @@ impl Stage {
 
     pub const fn reaching(self, reach: fn(&Problem) -> IVec3) -> Self {
         Self { reach, ..self }
+    }
+
+    pub const fn beyond_sides_if(self, reads_beyond_sides: fn(&Problem) -> bool) -> Self {
+        Self { reads_beyond_sides, ..self }
     }
 
     pub const fn only_if(self, is_needed: fn(&Problem) -> bool) -> Self {

@@ -16,7 +16,10 @@ pub const ADVANCE: &[Stage] = &[
     Stage::new(raise_to_floors, Writes::State),
     Stage::new(start_walls, Writes::Nothing).near_bodies().only_if(Problem::has_conservative_walls),
     Stage::new(measure_loads, Writes::Nothing).reaching(bodies::load_reach).near_bodies(),
-    Stage::new(lagrange_and_remap, Writes::State).reaching(hydro::reach).in_parts(),
+    Stage::new(lagrange_and_remap, Writes::State)
+        .reaching(hydro::reach)
+        .beyond_sides_if(hydro::reads_beyond_sides)
+        .in_parts(),
     Stage::new(move_bodies, Writes::Nothing).near_bodies(),
     Stage::new(correct_walls, Writes::State)
         .reaching(bodies::wall_reach)

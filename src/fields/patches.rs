@@ -11,7 +11,7 @@ use glam::{IVec3, UVec3};
 const MOST_GROUPS: u32 = 65_535;
 
 /// At least so many workgroups, as x and y.
-pub(super) fn in_rows(groups: u32) -> UVec3 {
+pub fn in_rows(groups: u32) -> UVec3 {
     let rows = groups.div_ceil(MOST_GROUPS);
     UVec3::new(groups.div_ceil(rows.max(1)), rows, 1)
 }

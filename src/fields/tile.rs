@@ -32,7 +32,7 @@ pub struct Launch {
 }
 
 impl Tile {
-    pub(super) fn launch(&self, slot: usize) -> Launch {
+    pub fn launch(&self, slot: usize) -> Launch {
         Launch {
             tile_origin: self.stored.min,
             field_length: self.stored.count() as i32,

@@ -34,6 +34,11 @@ pub fn reach(problem: &Problem) -> IVec3 {
     problem.mesh.axes() * if problem.scheme.compat { compat::REACH } else { REACH_OF_SWEEPS }
 }
 
+/// Whether a step reads ghosts beyond the sides. CloverLeaf's walls mirror each stage instead.
+pub fn reads_beyond_sides(problem: &Problem) -> bool {
+    !problem.scheme.compat
+}
+
 /// How many values a tile keeps at each point: two states, the viscosity, the divergence, and what
 /// kernels hand on.
 pub fn fields_kept(problem: &Problem) -> usize {
@@ -86,9 +91,8 @@ impl Hydro {
 
     /// Updates each tile and `depth` layers of its ghosts: the whole, or the rim and then the core.
     pub fn advance(&self, fields: &mut Fields, inputs: StepInputs, depth: IVec3, part: Part) {
-        let strips = self.strips.as_ref().filter(|_| !matches!(part, Part::Core(_)));
-        strips.iter().for_each(|strips| strips.compute(fields, inputs));
-        if self.march.changes_copy() && !matches!(part, Part::Core(_)) {
+        let starts_step = !matches!(part, Part::Core(_));
+        if self.march.changes_copy() && starts_step {
             fields.swap();
         }
         let marched = |tile: &Tile| {
@@ -97,12 +101,15 @@ impl Hydro {
                 .as_ref()
                 .map_or(points, |_| points.intersect(compat::interior(fields.mesh())))
         };
-        // The strips are pasted over points that the first kernel reads, so it has no core then.
+        // The strips overwrite points that the first kernel reads, so it has no core then.
         let first_part = if self.strips.is_some() { part.map(|_| IndexBox::EMPTY) } else { part };
         for tile in &fields.tiles {
             self.march.begin(fields, inputs, tile, marched(tile), first_part);
         }
-        strips.iter().for_each(|strips| strips.paste(fields, inputs));
+        if let Some(strips) = self.strips.as_ref().filter(|_| starts_step) {
+            let start = if self.march.changes_copy() { &fields.spare } else { &fields.state };
+            strips.advance(fields, inputs, start);
+        }
         for tile in &fields.tiles {
             self.march.complete(fields, inputs, tile, marched(tile), part);
         }

@@ -7,6 +7,7 @@ use crate::comm::Comm;
 use crate::error::Result;
 use crate::fields::{ColumnKernel, ColumnShape, Fields, Part, Tile, TileBuffers, Tuning, Variable};
 use crate::gpu::{Binding, Buffer, Download, Shader};
+use crate::mesh::IndexBox;
 use crate::problem::Problem;
 use glam::{DVec3, IVec3};
 
@@ -27,6 +28,8 @@ pub struct Viscosity {
     divergence: TileBuffers,
     /// For the rates of ghosts that may be stale.
     ignored_rates: Buffer<[u64; 4]>,
+    /// The cells whose viscosity a step may read.
+    wanted: IndexBox,
 }
 
 impl Viscosity {
@@ -52,6 +55,7 @@ impl Viscosity {
             viscosity,
             divergence,
             ignored_rates: Buffer::new(&fields.gpu, 1)?,
+            wanted: if super::reads_beyond_sides(problem) { IndexBox::ALL } else { mesh.domain() },
         })
     }
 
@@ -69,7 +73,12 @@ impl Viscosity {
             let part = part.map(|core| core.intersect(tile.cells).grow(-fields.mesh().axes()));
             let bindings =
                 self.own_bindings(fields, tile, [clock.binding(), clock.rates_binding()]);
-            self.kernel.launch(tile, tile.cells.grow(depth), part, &bindings);
+            self.kernel.launch(
+                tile,
+                tile.cells.grow(depth).intersect(self.wanted),
+                part,
+                &bindings,
+            );
         }
     }
 

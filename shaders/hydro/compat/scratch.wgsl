@@ -1,72 +1,118 @@
-// The scratch fields of a strip along a wall, read as CloverLeaf reads them beyond the wall.
+// Where a workgroup keeps the values of its piece of a strip, and how it reads them beyond a wall,
+// as CloverLeaf does.
 //
-// Constants: CHANNELS, and FUSED, if one workgroup holds a whole patch, and takes all stages in
-// one launch.
+// Constants: PIECE_LANES; SHARED_CHANNELS, those that are in workgroup memory; and READ_BANK and
+// WRITTEN_BANK, in which a launch finds the flow and leaves it.
 
 #import fields/mirror
-#import fields/patches
 #import fields/state
 
-// DENSITY and ENERGY come first. Channels that are never needed at once share a number.
-const STRESS = 2;
-const MASS_FLUX = 2;
-const ENERGY_FLUX = 3;
-const MASS_SUM = 3;
-const FLUX_SUM = 4;
-const VOLUME_FLUXES = 5;
-// Sweeps read the velocity from one bank and write the other.
-const VELOCITY_BANKS = VOLUME_FLUXES + DIM;
-const_assert CHANNELS == VELOCITY_BANKS + 2 * DIM;
+// These last for one phase. Channels that are never needed at once share a number.
+const STRESS = 0;
+const OLD_DENSITY = 1;
+const DOUBLED_MEAN = 2;
+const MASS_FLUX = 0;
+const ENERGY_FLUX = 1;
+const MASS_SUM = 1;
+const FLUX_SUM = 2;
+const NEW_DENSITY = 3;
+// These are handed from phase to phase. Each bank holds the fields of the state.
+const VOLUME_FLUXES = DOUBLED_MEAN + DIM;
+const BANKS = VOLUME_FLUXES + DIM;
 
-var<storage, read_write> scratch: array<real>;
-var<workgroup> fused_scratch: array<array<real, select(1, PATCH_LANES, FUSED)>, CHANNELS>;
-// A piece of the strip, with all that it depends on.
-var<private> surroundings: Patch;
-
-fn fetch(channel: i32, point: vec3<i32>) -> real {
-    if FUSED { return fused_scratch[channel][in_patch(surroundings, point)]; }
-    return scratch[in_flat_buffer(surroundings, channel, point)];
+// A box of points, with x fastest.
+struct Block {
+    first: vec3<i32>,
+    // Where its values start.
+    offset: i32,
+    size: vec3<i32>,
+    count: i32,
 }
 
-fn put(channel: i32, point: vec3<i32>, value: real) {
-    if FUSED {
-        fused_scratch[channel][in_patch(surroundings, point)] = value;
-    } else {
-        scratch[in_flat_buffer(surroundings, channel, point)] = value;
+struct Piece {
+    // The points that it stores, and those with all that they depend on in this launch.
+    stored: Block,
+    lanes: Block,
+    // Its strip's part of `scratch`.
+    room: Block,
+}
+
+var<storage, read_write> scratch: array<real>;
+var<workgroup> shared_scratch: array<array<real, PIECE_LANES>, SHARED_CHANNELS>;
+var<private> piece: Piece;
+// The lane, and its point.
+var<private> own_lane: u32;
+var<private> here: vec3<i32>;
+
+fn is_within(first: vec3<i32>, end: vec3<i32>) -> bool {
+    return own_lane < u32(piece.lanes.count) && all(here >= first) && all(here < end);
+}
+
+fn is_stored() -> bool {
+    return is_within(piece.stored.first, piece.stored.first + piece.stored.size);
+}
+
+// A point beyond the block gets the place of another, and feeds nothing that is used.
+fn in_block(block: Block, point: vec3<i32>) -> i32 {
+    let offset = AXES * (point - block.first);
+    return i32(min(u32(offset.x + block.size.x * (offset.y + block.size.y * offset.z)), u32(block.count - 1)));
+}
+
+fn in_scratch(channel: i32, point: vec3<i32>) -> i32 {
+    return piece.room.offset + (channel - SHARED_CHANNELS) * piece.room.count + in_block(piece.room, point);
+}
+
+fn fetch(channel: i32, point: vec3<i32>) -> real {
+    if channel < SHARED_CHANNELS { return shared_scratch[channel][in_block(piece.lanes, point)]; }
+    return scratch[in_scratch(channel, point)];
+}
+
+fn put(channel: i32, value: real) {
+    if channel < SHARED_CHANNELS {
+        shared_scratch[channel][own_lane] = value;
+    } else if is_stored() {
+        scratch[in_scratch(channel, here)] = value;
     }
 }
 
-fn fetch_gas(cell: vec3<i32>) -> Gas {
-    return Gas(fetch(DENSITY, cell), fetch(ENERGY, cell), Makeup());
+fn fetch_vector(channel: i32, point: vec3<i32>) -> Vector {
+    var v = Vector();
+    for (var axis = 0; axis < DIM; axis++) { v[axis] = fetch(channel + axis, point); }
+    return v;
 }
 
-fn put_gas(cell: vec3<i32>, gas: Gas) {
-    put(DENSITY, cell, gas.density);
-    put(ENERGY, cell, gas.energy);
+fn put_vector(channel: i32, v: Vector) {
+    for (var axis = 0; axis < DIM; axis++) { put(channel + axis, v[axis]); }
 }
 
-fn put_vector(channel: i32, point: vec3<i32>, v: Vector) {
-    for (var axis = 0; axis < DIM; axis++) { put(channel + axis, point, v[axis]); }
+// A cell and its low node, after a phase.
+struct Flow {
+    gas: Gas,
+    velocity: Vector,
 }
 
-fn put_velocity(bank: i32, node: vec3<i32>, velocity: Vector) {
-    put_vector(VELOCITY_BANKS + (bank & 1) * DIM, node, velocity);
+fn hand_on(flow: Flow) {
+    let bank = BANKS + WRITTEN_BANK * FIELDS;
+    put(bank + DENSITY, flow.gas.density);
+    put(bank + ENERGY, flow.gas.energy);
+    put_vector(bank + VELOCITY, flow.velocity);
 }
 
-fn fetch_velocity(bank: i32, node: vec3<i32>) -> Vector {
-    let channel = VELOCITY_BANKS + (bank & 1) * DIM;
-    var velocity = Vector();
-    for (var axis = 0; axis < DIM; axis++) { velocity[axis] = fetch(channel + axis, node); }
-    return velocity;
+const HANDED = BANKS + READ_BANK * FIELDS;
+
+fn mirrored_cell(channel: i32, cell: vec3<i32>) -> real {
+    return fetch(channel, mirror_beyond(cell, CELLS));
 }
 
 fn mirrored_gas(cell: vec3<i32>) -> Gas {
-    return fetch_gas(mirror_beyond(cell, CELLS));
+    return Gas(mirrored_cell(HANDED + DENSITY, cell), mirrored_cell(HANDED + ENERGY, cell), Makeup());
 }
 
-fn mirrored_velocity(bank: i32, node: vec3<i32>) -> Vector {
+// Of a node that may lie beyond a wall across `axis`.
+fn mirrored_velocity(node: vec3<i32>, axis: i32) -> Vector {
     let image = mirror_about(node, CELLS);
-    return select(Vector(1), Vector(-1), image.is_reversed) * fetch_velocity(bank, image.point);
+    let velocity = fetch_vector(HANDED + VELOCITY, image.point);
+    return select(velocity, -velocity, image.is_reversed & (unit(axis) == vec3(1)));
 }
 
 // A flux through a face normal to `axis`. Here is the defect that the published results depend

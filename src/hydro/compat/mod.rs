@@ -1,136 +1,80 @@
 //! CloverLeaf's leaky walls. The layers that can feel one are left out of the marching kernels, and
 //! take a plain step instead, as strips along the walls.
 
+mod pass;
 mod pieces;
 
-pub use pieces::{REACH, interior, most_scratch};
-
-use super::StepInputs;
+use super::{REACH_OF_SWEEPS, StepInputs};
 use crate::error::Result;
-use crate::fields::{Fields, PatchKernel, TileBuffers};
-use crate::gpu::{Binding, Buffer, Shader};
+use crate::fields::{Fields, TileBuffers};
+use crate::gpu::{Buffer, Kernel, Shader, Word};
+use crate::mesh::{IndexBox, Mesh};
 use itertools::Itertools;
-use pieces::{BEYOND_WALL, Pieces, channels, is_fused};
+use pass::Pass;
+use pieces::{Pieces, Strips};
 
-/// In a fused launch. More lanes waste less on the surroundings of a piece, but leave a small mesh
-/// too few workgroups.
+/// One more than the consistent scheme's, since node masses are taken after each sweep.
+pub const REACH: i32 = REACH_OF_SWEEPS + 1;
+
+/// More waste less on the apron of a piece, but wait longer at each barrier.
 const MOST_LANES: usize = 512;
+const RESIDENT: usize = 2;
 
-/// `stages.wgsl` has a function of each name, and knows its number by that name in capitals.
-const LAGRANGE: [&str; 3] = ["wall_predict", "wall_accelerate", "wall_correct"];
-const SWEEP: [&str; 4] =
-    ["wall_face_fluxes", "wall_remap_cells", "wall_sum_round_nodes", "wall_remap_nodes"];
-const PASTE: &str = "wall_paste";
-
-enum Kernels {
-    Fused(PatchKernel),
-    Staged { lagrange: Vec<PatchKernel>, sweep: Vec<PatchKernel>, paste: PatchKernel },
+/// The points whose step reads nothing beyond a wall.
+pub fn interior(mesh: &Mesh) -> IndexBox {
+    mesh.domain().extend(-REACH_OF_SWEEPS * mesh.axes(), (1 - REACH_OF_SWEEPS) * mesh.axes())
 }
 
-impl Kernels {
-    fn new(fields: &Fields, shader: &Shader, lanes: usize) -> Result<Self> {
-        let mesh = fields.mesh();
-        let shader = shader
-            .clone()
-            .constant("FUSED", is_fused(mesh))
-            .constant("CHANNELS", channels(mesh))
-            .constant("BEYOND_WALL", BEYOND_WALL)
-            .file("hydro/compat/stages");
-        let stages = || LAGRANGE.into_iter().chain(SWEEP).chain([PASTE]);
-        let shader = stages()
-            .enumerate()
-            .fold(shader, |shader, (number, name)| shader.constant(&name.to_uppercase(), number));
-        let kernel = |name| {
-            let stage = stages().take_while(|&stage| stage != name).count();
-            PatchKernel::with_lanes(
-                &fields.gpu,
-                shader.clone().constant("STAGE", stage),
-                name,
-                lanes,
-            )
-        };
-        if is_fused(mesh) {
-            return kernel("wall_strips").map(Self::Fused);
-        }
-        Ok(Self::Staged {
-            lagrange: LAGRANGE.into_iter().map(kernel).try_collect()?,
-            sweep: SWEEP.into_iter().map(kernel).try_collect()?,
-            paste: kernel(PASTE)?,
-        })
-    }
+/// A bound on the scratch buffer's values, for a tile that stores `points`.
+pub fn most_scratch(mesh: &Mesh, points: IndexBox) -> usize {
+    let strip = |axis| points.with_range(axis, 0, REACH_OF_SWEEPS + 2 * REACH).count();
+    let [_, channels] = Pass::all_of_a_step(mesh.dim, false)[0].channels();
+    2 * channels * (0..mesh.dim).map(strip).sum::<usize>()
+}
+
+/// A pass's kernel, and each tile's pieces for it.
+struct Launches {
+    kernel: Kernel,
+    pieces: Vec<Pieces>,
 }
 
 pub struct WallStrips {
-    kernels: Kernels,
-    tiles: Vec<Pieces>,
-    /// `Progress` of `stages.wgsl` before each sweep, of a step in order and of one in reverse.
-    progress: [Vec<Binding>; 2],
+    /// For a step that sweeps in order, and for one that sweeps in reverse.
+    steps: [Vec<Launches>; 2],
+    scratch: Vec<Buffer<Word>>,
 }
 
 impl WallStrips {
     pub fn new(fields: &Fields, shader: &Shader) -> Result<Self> {
         let (gpu, mesh) = (&fields.gpu, fields.mesh());
-        let lanes = match is_fused(mesh) {
-            true => MOST_LANES.min(gpu.most_lanes(channels(mesh), 0)),
-            false => PatchKernel::USUAL_LANES,
+        let strips = fields.tiles.iter().map(|tile| Strips::new(fields, tile)).collect_vec();
+        let launches = |&pass: &Pass| {
+            let lanes = MOST_LANES.min(gpu.most_lanes(pass.channels()[0], 0));
+            let shader = pass.shader(shader.clone()).constant("PIECE_LANES", lanes);
+            let pieces = strips.iter().map(|strips| Pieces::new(fields, strips, pass, lanes));
+            let kernel = Kernel::tuned(gpu, &shader, pass.name(), Some(RESIDENT))?;
+            Ok(Launches { kernel, pieces: pieces.try_collect()? })
         };
-        let progress = |is_in_reverse: u32| {
-            let before = |sweep| Buffer::holding(gpu, &[[sweep, is_in_reverse]]);
-            (0..mesh.dim as u32)
-                .map(|sweep| Ok(before(sweep)?.named("progress")))
-                .collect::<Result<_>>()
-        };
-        Ok(Self {
-            tiles: fields
-                .tiles
-                .iter()
-                .map(|tile| Pieces::new(fields, tile, lanes))
-                .try_collect()?,
-            kernels: Kernels::new(fields, shader, lanes)?,
-            progress: [progress(0)?, progress(1)?],
-        })
+        let passes =
+            [false, true].map(|is_in_reverse| Pass::all_of_a_step(mesh.dim, is_in_reverse));
+        let scratch =
+            strips.iter().map(|strips| gpu.reals(strips.scratch_values(mesh, passes[0][0])));
+        let [in_order, in_reverse] =
+            passes.each_ref().map(|passes| passes.iter().map(launches).collect::<Result<_>>());
+        Ok(Self { steps: [in_order?, in_reverse?], scratch: scratch.try_collect()? })
     }
 
-    /// Goes before the marching kernels. If fused, it leaves its result in the state's spare copy.
-    pub fn compute(&self, fields: &Fields, inputs: StepInputs) {
-        let run = |kernels: &[PatchKernel], sweep: usize| {
-            for kernel in kernels {
-                self.launch(kernel, sweep, fields, inputs, [&fields.state, &fields.spare]);
+    /// Steps the strips of the state, from the copy `from`, which may be the state itself in 3D.
+    pub fn advance(&self, fields: &Fields, inputs: StepInputs, from: &TileBuffers) {
+        for Launches { kernel, pieces } in &self.steps[usize::from(inputs.sweeps_in_reverse())] {
+            for (tile, pieces) in fields.tiles.iter().zip(pieces) {
+                let mut bindings = inputs.bindings(tile, from, &fields.state);
+                bindings.extend([
+                    self.scratch[tile.index].named("scratch"),
+                    pieces.table.named("pieces"),
+                ]);
+                kernel.launch(&bindings, &tile.launch(0), pieces.groups);
             }
-        };
-        match &self.kernels {
-            Kernels::Fused(all) => run(std::slice::from_ref(all), 0),
-            Kernels::Staged { lagrange, sweep, .. } => {
-                run(lagrange, 0);
-                (0..fields.mesh().dim).for_each(|number| run(sweep, number));
-            }
-        }
-    }
-
-    /// A 3D step ends in the copy that it starts from, so this waits until that has been read.
-    pub fn paste(&self, fields: &Fields, inputs: StepInputs) {
-        if let Kernels::Staged { paste, .. } = &self.kernels {
-            self.launch(paste, 0, fields, inputs, [&fields.spare, &fields.state]);
-        }
-    }
-
-    fn launch(
-        &self,
-        kernel: &PatchKernel,
-        sweep: usize,
-        fields: &Fields,
-        inputs: StepInputs,
-        [from, to]: [&TileBuffers; 2],
-    ) {
-        let progress = &self.progress[usize::from(inputs.sweeps_in_reverse())][sweep];
-        for (tile, pieces) in fields.tiles.iter().zip(&self.tiles) {
-            let mut bindings = inputs.bindings(tile, from, to);
-            bindings.extend([
-                progress.clone(),
-                pieces.scratch.named("scratch"),
-                pieces.bounds.named("pieces"),
-            ]);
-            kernel.launch(tile, &pieces.table, &bindings);
         }
     }
 }

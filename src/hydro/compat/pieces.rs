@@ -1,88 +1,125 @@
-//! Where the strips along the walls lie, and how a tile cuts its share of them into pieces.
+//! Where the strips along the walls lie, and how a launch cuts them into a piece for each workgroup.
 
+use super::pass::{Pass, Reach, reach_of_a_step};
+use super::{REACH, interior};
 use crate::error::Result;
-use crate::fields::{Fields, PatchList, PatchTable, Tile};
-use crate::gpu::{Buffer, Word};
+use crate::fields::{Fields, Tile, in_rows};
+use crate::gpu::Buffer;
 use crate::mesh::{IndexBox, Mesh};
-use glam::{IVec3, IVec4};
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec3, UVec3, ivec3};
+use itertools::iproduct;
 
-/// One more than the consistent scheme's, since node masses are taken after each sweep.
-pub const REACH: i32 = crate::hydro::REACH_OF_SWEEPS + 1;
+/// At a wall, mirror images reach this many layers of points.
+const MIRRORED: i32 = 2;
 
-/// The layers of cells that can feel a wall in a step, through the viscosity too.
-const DEPTH: i32 = REACH + 1;
+/// Starting a row of points costs about as much memory traffic as this many more.
+const ROW_START: i32 = 4;
 
-/// The layers beyond a wall in which a strip keeps sums of mirrored values.
-pub const BEYOND_WALL: i32 = 2;
-
-/// How far the stages read below and above a point, once the viscosity is known.
-const READ_BELOW: i32 = REACH;
-const READ_ABOVE: i32 = REACH - 1;
-
-/// As `scratch.wgsl` lays them out.
-pub fn channels(mesh: &Mesh) -> usize {
-    5 + 3 * mesh.dim
+/// `Block` of `scratch.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Block {
+    first: IVec3,
+    offset: i32,
+    size: IVec3,
+    count: i32,
 }
 
-/// In 2D a workgroup holds a piece of a strip with all that it depends on, so that one launch takes
-/// the whole step. In 3D that is too much: each stage is a launch, and works in a buffer.
-pub fn is_fused(mesh: &Mesh) -> bool {
-    mesh.dim == 2
+impl Block {
+    fn new(points: IndexBox, offset: usize) -> Self {
+        let (offset, count) = (offset as i32, points.count() as i32);
+        Self { first: points.min, offset, size: points.size(), count }
+    }
 }
 
-/// The points that feel no wall in a step.
-pub fn interior(mesh: &Mesh) -> IndexBox {
-    mesh.domain().grow(-DEPTH * mesh.axes())
+/// `Piece` of `scratch.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Piece {
+    stored: Block,
+    lanes: Block,
+    room: Block,
 }
 
-/// A bound on the scratch buffer's values, for a tile that stores `points`.
-pub fn most_scratch(mesh: &Mesh, points: IndexBox) -> usize {
-    let strip = |axis| points.with_range(axis, 0, 2 * DEPTH + 1 + BEYOND_WALL).count();
-    if is_fused(mesh) { 0 } else { 2 * channels(mesh) * (0..mesh.dim).map(strip).sum::<usize>() }
+/// `points`, and those within `reach` of them or their mirror images, up to `beyond` the walls.
+fn surroundings(mesh: &Mesh, points: IndexBox, reach: Reach, beyond: IVec3) -> IndexBox {
+    let all = mesh.points_of(mesh.domain());
+    let widened = points.hull(IndexBox::new(all.max - MIRRORED, all.min + MIRRORED));
+    mesh.clip(widened.intersect(all).extend(reach.0, reach.1), beyond)
 }
 
-/// The points on which the step of `strip` depends.
-fn surroundings(mesh: &Mesh, strip: IndexBox) -> IndexBox {
-    let axes = mesh.axes();
-    mesh.clip(strip.extend(READ_BELOW * axes, READ_ABOVE * axes), BEYOND_WALL * axes)
-}
+/// A tile's share of the points that feel a wall.
+pub struct Strips(Vec<IndexBox>);
 
-/// The size of the longest pieces of `strip` whose surroundings fit `lanes`.
-fn piece_size(mesh: &Mesh, strip: IndexBox, lanes: usize) -> Option<IVec3> {
-    let whole = surroundings(mesh, strip).size();
-    let fits = |side: &i32| {
-        whole.min(IVec3::splat(READ_BELOW + side + READ_ABOVE)).element_product() <= lanes as i32
-    };
-    (1..lanes as i32).take_while(fits).last().map(IVec3::splat)
+impl Strips {
+    /// As deep in the ghosts as a step can ever update.
+    pub fn new(fields: &Fields, tile: &Tile) -> Self {
+        let mesh = fields.mesh();
+        let depth = fields.halo - (REACH + 1) * mesh.axes();
+        Self(mesh.points_near(tile.cells, depth).without(interior(mesh)))
+    }
+
+    /// For each, the points on which its step depends.
+    fn rooms(&self, mesh: &Mesh) -> impl Iterator<Item = IndexBox> {
+        self.0.iter().map(|&strip| surroundings(mesh, strip, reach_of_a_step(mesh), IVec3::ZERO))
+    }
+
+    pub fn scratch_values(&self, mesh: &Mesh, pass: Pass) -> usize {
+        pass.channels()[1] * self.rooms(mesh).map(IndexBox::count).sum::<usize>()
+    }
 }
 
 pub struct Pieces {
-    /// The first point of each piece and the one after its last, and a patch for its surroundings.
-    pub bounds: Buffer<[IVec4; 2]>,
-    pub table: PatchTable,
-    pub scratch: Buffer<Word>,
+    pub table: Buffer<Piece>,
+    pub groups: UVec3,
 }
 
 impl Pieces {
-    pub fn new(fields: &Fields, tile: &Tile, lanes: usize) -> Result<Self> {
+    pub fn new(fields: &Fields, strips: &Strips, pass: Pass, lanes: usize) -> Result<Self> {
         let (gpu, mesh) = (&fields.gpu, fields.mesh());
-        // As deep as a step can ever update.
-        let depth = fields.halo - DEPTH * mesh.axes();
-        let (mut bounds, mut list) = (Vec::new(), PatchList::for_lanes(lanes));
-        for strip in mesh.points_near(tile.cells, depth).without(interior(mesh)) {
-            let (size, room) = match is_fused(mesh) {
-                true => (piece_size(mesh, strip, lanes).ok_or_else(|| gpu.too_few_lanes())?, 0),
-                false => (strip.size(), channels(mesh)),
+        let (mut pieces, mut offset) = (Vec::new(), 0);
+        for (&strip, room) in strips.0.iter().zip(strips.rooms(mesh)) {
+            let wanted = match pass.margin(mesh) {
+                (IVec3::ZERO, IVec3::ZERO) => strip,
+                margin => surroundings(mesh, strip, margin, IVec3::ZERO),
             };
-            for piece in strip.blocks(size) {
-                list.push_with_room(surroundings(mesh, piece), bounds.len(), room);
-                bounds.push([piece.min.extend(0), piece.max.extend(0)]);
-            }
+            let round = |points| {
+                let lanes = surroundings(mesh, points, pass.apron(mesh), pass.beyond_walls());
+                lanes.intersect(surroundings(
+                    mesh,
+                    strip,
+                    reach_of_a_step(mesh),
+                    pass.beyond_walls(),
+                ))
+            };
+            let size = piece_size(wanted.size(), round(wanted).size(), pass.apron(mesh), lanes);
+            pieces.extend(wanted.blocks(size.ok_or_else(|| gpu.too_few_lanes())?).map(|stored| {
+                let [stored, lanes] = [stored, round(stored)].map(|points| Block::new(points, 0));
+                Piece { stored, lanes, room: Block::new(room, offset) }
+            }));
+            offset += pass.channels()[1] * room.count();
         }
-        Ok(Self {
-            bounds: Buffer::holding(gpu, &bounds)?,
-            table: PatchTable::new(gpu, &list)?,
-            scratch: gpu.reals(list.values())?,
-        })
+        let groups = in_rows(pieces.len() as u32);
+        pieces.resize(groups.element_product() as usize, Piece::zeroed());
+        Ok(Self { table: Buffer::holding(gpu, &pieces)?, groups })
     }
+}
+
+/// The size that covers `wanted` with the least work, among those whose aprons fit `lanes` too. With
+/// its own apron, `wanted` has the size `whole`.
+fn piece_size(wanted: IVec3, whole: IVec3, apron: Reach, lanes: usize) -> Option<IVec3> {
+    let (lanes, apron) = (lanes as i32, apron.0 + apron.1);
+    let spread = |size: IVec3| whole.min(size.max(IVec3::splat(MIRRORED)) + apron);
+    let longest_with = |(y, z)| {
+        let room = lanes / spread(ivec3(1, y, z)).with_x(1).element_product();
+        let size = ivec3(if whole.x <= room { wanted.x } else { room - apron.x }, y, z);
+        (size.x > 0 && spread(size).element_product() <= lanes).then_some(size)
+    };
+    let work = |&size: &IVec3| {
+        let (count, row) = (((wanted + size - 1) / size).as_i64vec3(), spread(size).x);
+        count.element_product() * i64::from(lanes + lanes * ROW_START / row)
+    };
+    let most = wanted.min(IVec3::splat(lanes));
+    iproduct!(1..=most.y, 1..=most.z).filter_map(longest_with).min_by_key(work)
 }

@@ -1,0 +1,53 @@
+// Takes the strips along the walls through some phases of a step, with a workgroup for each piece.
+// Phase 0 is the Lagrangian one, and the sweeps follow.
+//
+// Constants: FIRST_PHASE and LAST_PHASE.
+
+#import hydro/compat/lagrange
+#import hydro/compat/sweep
+
+var<storage, read> pieces: array<Piece>;
+
+// Whether anything reads what a phase makes of this point.
+fn is_wanted() -> bool {
+    if FIRST_PHASE == LAST_PHASE { return is_stored(); }
+    return is_within(vec3(0), CELLS + 1);
+}
+
+fn through_sweep(sweep: i32, flow: Flow) -> Flow {
+    let phase = 1 + sweep;
+    if phase < FIRST_PHASE || phase > LAST_PHASE { return flow; }
+    if phase > FIRST_PHASE {
+        workgroupBarrier();
+        hand_on(flow);
+        workgroupBarrier();
+    }
+    return wall_sweep(sweep);
+}
+
+@compute @workgroup_size(PIECE_LANES)
+fn wall_strips(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let own = pieces[group.x + groups.x * group.y];
+    if clock.phase != STEPPING || own.lanes.count == 0 { return; }
+    let size = vec3<u32>(own.lanes.size);
+    let row = lane / size.x;
+    piece = own;
+    own_lane = lane;
+    here = AXES * (own.lanes.first + vec3<i32>(vec3(lane - row * size.x, row % size.y, row / size.y)));
+
+    var flow = Flow();
+    if FIRST_PHASE == 0 { flow = wall_lagrange(); }
+    // In a loop the axes might not be known to the compiler.
+    flow = through_sweep(2, through_sweep(1, through_sweep(0, flow)));
+    if !is_stored() { return; }
+    if LAST_PHASE < DIM {
+        hand_on(flow);
+        return;
+    }
+    if all(here < CELLS) { store_gas(at(here), flow.gas); }
+    store_velocity(at(here), flow.velocity);
+}
