@@ -19,6 +19,9 @@ var<storage, read_write> solid_fraction: array<real>;
 // a cell from whole rows of nodes, and rounding must not pick among them.
 const HELD_BAND = 0.5 - 1e-9;
 
+// In the other copy, the density of a point that the fill leaves as it is.
+const UNCHANGED = -1;
+
 struct Nearest {
     body: i32,
     surface: Surface,
@@ -94,7 +97,8 @@ fn fill_bodies(invocation: Invocation) {
     // All is read before anything is stored, so that the reads wait side by side.
     var gas: Gas;
     var velocity: Vector;
-    if !FILLS_IN_PLACE {
+    let is_copied = !FILLS_IN_PLACE && (is_ghost || is_held);
+    if is_copied {
         gas = load_gas(index);
         velocity = load_velocity(index);
     }
@@ -103,8 +107,9 @@ fn fill_bodies(invocation: Invocation) {
         at_node.surface = with_walls_of_tip(at_node.body, task.point, at_node.surface);
         velocity = ghost_velocity(task.point, at_node);
     }
-    if is_ghost || !FILLS_IN_PLACE { store_gas(index, gas); }
-    if is_held || !FILLS_IN_PLACE { store_velocity(index, velocity); }
+    if is_ghost || is_copied { store_gas(index, gas); }
+    if is_held || is_copied { store_velocity(index, velocity); }
+    if !FILLS_IN_PLACE && !is_copied { new_state[in_field(DENSITY, index)] = UNCHANGED; }
     if launch.slot == 1 { solid_fraction[index] = solid_share(at_cell.distance); }
 }
 
@@ -112,6 +117,7 @@ fn fill_bodies(invocation: Invocation) {
 fn keep_fill(invocation: Invocation) {
     let task = find_task(invocation);
     if !task.exists || clock.phase != STEPPING { return; }
+    if !FILLS_IN_PLACE && state[in_field(DENSITY, at(task.point))] == UNCHANGED { return; }
     for (var field = 0; field < GAS_FIELDS; field++) {
         new_state[in_field(field, at(task.point))] = state[in_field(field, at(task.point))];
     }

@@ -202,7 +202,9 @@ fn through_sides(point: vec3<i32>, kinds: vec3<i32>) -> Values {
 fn fill_sides(invocation: Invocation) {
     let task = find_task(invocation);
     if !task.exists { return; }
-    let point = task.point;
+    var point = task.point;
+    // A patch may hold both ends of the rows, and its tag is the gap between them.
+    if point.x > 0 { point.x += task.entry.tag; }
     // Where a side changes its kind, a point's cell and its node may lie beyond different ones.
     for (var turn = 0; turn <= i32(HAS_MIXED_SIDE); turn++) {
         let values = through_sides(point, nearer_kinds(point, turn == 0));

@@ -49,13 +49,6 @@ impl PatchList {
         Self { patches: Vec::new(), lanes, groups: 0, values: 0 }
     }
 
-    /// Each box with `channels` values a point, one box after another in the flat buffer.
-    pub fn packed(boxes: impl IntoIterator<Item = IndexBox>, channels: usize) -> Self {
-        let mut list = Self::default();
-        boxes.into_iter().for_each(|points| list.push_with_room(points, 0, channels));
-        list
-    }
-
     pub fn push(&mut self, points: IndexBox, tag: usize) {
         self.push_with_room(points, tag, 0);
     }

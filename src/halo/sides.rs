@@ -3,6 +3,7 @@
 use super::side_tables::{SideTables, bit_of};
 use crate::error::Result;
 use crate::fields::{Fields, PatchKernel, PatchList, PatchTable};
+use crate::mesh::IndexBox;
 use crate::problem::{Problem, Side, SideKind};
 use glam::IVec3;
 
@@ -26,10 +27,7 @@ impl Sides {
         let (gpu, mesh) = (&fields.gpu, fields.mesh());
         let patches = fields.tiles.iter().map(|tile| {
             let inside = mesh.clip(tile.stored, -mesh.bounded_axes());
-            PatchTable::new(
-                gpu,
-                &PatchList::packed(mesh.clip(tile.stored, depth).without(inside), 0),
-            )
+            PatchTable::new(gpu, &with_ends_joined(mesh.clip(tile.stored, depth).without(inside)))
         });
         let kinds = |end: usize| {
             let of_side =
@@ -55,4 +53,20 @@ impl Sides {
             self.kernel.launch(tile, patches, &[fields.state.named(tile, "state"), sides, tables]);
         }
     }
+}
+
+/// The end of one row and the start of the next lie together in memory, and one patch for both
+/// fetches them once.
+fn with_ends_joined(mut boxes: Vec<IndexBox>) -> PatchList {
+    let mut list = PatchList::default();
+    if let [.., low, high] = boxes[..]
+        && low.max.x == 1
+        && high == low.with_range(0, high.min.x, high.max.x)
+    {
+        boxes.truncate(boxes.len() - 2);
+        let gap = high.min.x - low.max.x;
+        list.push(low.with_range(0, low.min.x, high.max.x - gap), gap as usize);
+    }
+    boxes.into_iter().for_each(|points| list.push(points, 0));
+    list
 }

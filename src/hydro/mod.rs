@@ -107,8 +107,7 @@ impl Hydro {
             self.march.begin(fields, inputs, tile, marched(tile), first_part);
         }
         if let Some(strips) = self.strips.as_ref().filter(|_| starts_step) {
-            let start = if self.march.changes_copy() { &fields.spare } else { &fields.state };
-            strips.advance(fields, inputs, start);
+            strips.advance(fields, inputs);
         }
         for tile in &fields.tiles {
             self.march.complete(fields, inputs, tile, marched(tile), part);

@@ -47,7 +47,7 @@ fn wall_lagrange() -> Flow {
     put_vector(DOUBLED_MEAN, old_velocity + velocity);
     workgroupBarrier();
 
-    if !is_wanted() { return Flow(); }
+    if !is_wanted_or_below(vec3(0)) { return Flow(); }
     let sums = face_sums(DOUBLED_MEAN);
     put_vector(VOLUME_FLUXES, swept_volume(sums[0] + Vector(0, 0, skew), courant));
     return Flow(corrected_gas(gas, 1, stress, total(swept_volume(sums[1] - sums[0], courant))), velocity);

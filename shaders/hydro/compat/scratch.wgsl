@@ -12,12 +12,14 @@ const STRESS = 0;
 const OLD_DENSITY = 1;
 const DOUBLED_MEAN = 2;
 const MASS_FLUX = 0;
-const ENERGY_FLUX = 1;
-const MASS_SUM = 1;
-const FLUX_SUM = 2;
-const NEW_DENSITY = 3;
+const NEW_DENSITY = 1;
+const NEW_VOLUME = 2;
+const ENERGY_FLUX = 3;
+const MASS_SUM = 3;
+const FLUX_SUM = 4;
+const CARRIED_VELOCITY = 0;
 // These are handed from phase to phase. Each bank holds the fields of the state.
-const VOLUME_FLUXES = DOUBLED_MEAN + DIM;
+const VOLUME_FLUXES = 5;
 const BANKS = VOLUME_FLUXES + DIM;
 
 // A box of points, with x fastest.
@@ -104,21 +106,23 @@ fn mirrored_cell(channel: i32, cell: vec3<i32>) -> real {
     return fetch(channel, mirror_beyond(cell, CELLS));
 }
 
-fn mirrored_gas(cell: vec3<i32>) -> Gas {
-    return Gas(mirrored_cell(HANDED + DENSITY, cell), mirrored_cell(HANDED + ENERGY, cell), Makeup());
+// Of the cell so many `steps` from this lane's along `axis`.
+fn gas_along(axis: i32, steps: i32) -> Gas {
+    let cell = select(here, mirror_beyond(here + steps, CELLS), unit(axis) == vec3(1));
+    return Gas(fetch(HANDED + DENSITY, cell), fetch(HANDED + ENERGY, cell), Makeup());
 }
 
-// Of a node that may lie beyond a wall across `axis`.
-fn mirrored_velocity(node: vec3<i32>, axis: i32) -> Vector {
-    let image = mirror_about(node, CELLS);
-    let velocity = fetch_vector(HANDED + VELOCITY, image.point);
-    return select(velocity, -velocity, image.is_reversed & (unit(axis) == vec3(1)));
+fn velocity_along(axis: i32, steps: i32) -> Vector {
+    let image = mirror_about(here + steps, CELLS);
+    let is_along = unit(axis) == vec3(1);
+    let signs = select(Vector(1), Vector(-1), image.is_reversed & is_along);
+    return signs * fetch_vector(HANDED + VELOCITY, select(here, image.point, is_along));
 }
 
 // A flux through a face normal to `axis`. Here is the defect that the published results depend
 // on: at a wall along the flux the mirror lies on the outermost row, not just beyond it.
 fn mirrored_flux(channel: i32, face: vec3<i32>, axis: i32) -> real {
     let image = mirror_about(face, CELLS - 1 + unit(axis));
-    let flux = fetch(channel, image.point);
-    return select(flux, -flux, any(image.is_reversed & (unit(axis) == vec3(1))));
+    let is_reversed = any(image.is_reversed & (unit(axis) == vec3(1)));
+    return select(real(1), real(-1), is_reversed) * fetch(channel, image.point);
 }

@@ -1,51 +1,38 @@
 // One sweep of a strip, stage by stage, as each stage has its own rule at the walls.
 //
-// Constants: SWEPT_AXES, in the step's order, and BEYOND_WALL, the layers there that have sums.
+// Constants: SWEPT_AXES, in the step's order.
 
 #import hydro/advection
 #import hydro/compat/scratch
 
-// A cell's volume while `first_sweep` and those after it are still to come.
-fn volume_before(first_sweep: i32, cell: vec3<i32>) -> real {
+fn growth_along(axis: i32, cell: vec3<i32>) -> real {
+    return mirrored_flux(VOLUME_FLUXES + axis, cell + unit(axis), axis) - mirrored_flux(VOLUME_FLUXES + axis, cell, axis);
+}
+
+fn volume_after(sweep: i32, cell: vec3<i32>) -> real {
     var volume: real = 1;
-    for (var sweep = 0; sweep < DIM; sweep++) {
-        if sweep < first_sweep { continue; }
-        let axis = SWEPT_AXES[sweep];
-        volume += mirrored_flux(VOLUME_FLUXES + axis, cell + unit(axis), axis)
-            - mirrored_flux(VOLUME_FLUXES + axis, cell, axis);
+    for (var later = 1; later < DIM; later++) {
+        if later > sweep { volume += growth_along(SWEPT_AXES[later], cell); }
     }
     return volume;
 }
 
-fn mass_before(sweep: i32, cell: vec3<i32>) -> real {
-    return mirrored_gas(cell).density * volume_before(sweep, cell);
+fn volume_before(sweep: i32, cell: vec3<i32>) -> real {
+    return volume_after(sweep, cell) + growth_along(SWEPT_AXES[sweep], cell);
 }
 
-fn put_face_fluxes(sweep: i32) {
+// Through the low face of this lane's cell.
+fn put_face_fluxes(sweep: i32, own: Gas, own_mass: real) {
     let axis = SWEPT_AXES[sweep];
-    let next = unit(axis);
-    let cells = array(
-        mirrored_gas(here - 2 * next),
-        mirrored_gas(here - next),
-        mirrored_gas(here),
-        mirrored_gas(here + next),
-    );
-    let masses = vec2(mass_before(sweep, here - next), mass_before(sweep, here));
-    let flux = face_flux_among(fetch(VOLUME_FLUXES + axis, here), cells, masses);
+    let cells = array(gas_along(axis, -2), gas_along(axis, -1), own, gas_along(axis, 1));
+    let masses = vec2(cells[1].density * volume_before(sweep, here - unit(axis)), own_mass);
+    let flux = face_flux_among(mirrored_flux(VOLUME_FLUXES + axis, here, axis), cells, masses);
     put(MASS_FLUX, flux.mass);
     put(ENERGY_FLUX, flux.energy);
 }
 
 fn fetch_face_flux(face: vec3<i32>) -> FaceFlux {
     return FaceFlux(0, fetch(MASS_FLUX, face), fetch(ENERGY_FLUX, face), Makeup());
-}
-
-fn swept_gas(sweep: i32) -> Gas {
-    let high = fetch_face_flux(here + unit(SWEPT_AXES[sweep]));
-    let volume = volume_before(sweep + 1, here);
-    var gas = remapped_gas(mirrored_gas(here), mass_before(sweep, here), volume, fetch_face_flux(here), high);
-    gas.density *= recip(volume);
-    return gas;
 }
 
 // Sums the cells' new masses and the faces' fluxes round each line of nodes along the sweep.
@@ -56,7 +43,9 @@ fn put_sums_round_nodes(sweep: i32) {
     for (var index = 0; index < CORNERS; index++) {
         if dot(corner(index), unit(axis)) == 1 { continue; }
         let cell = here - corner(index);
-        mass_sum += mirrored_cell(NEW_DENSITY, cell) * volume_before(sweep + 1, cell);
+        var mass = mirrored_cell(NEW_DENSITY, cell);
+        if sweep + 1 < DIM { mass *= fetch(NEW_VOLUME, cell); }
+        mass_sum += mass;
         flux_sum += mirrored_flux(MASS_FLUX, cell, axis);
     }
     put(MASS_SUM, mass_sum);
@@ -70,37 +59,45 @@ fn node_mass(node: vec3<i32>, next: vec3<i32>) -> real {
         + (fetch(FLUX_SUM, node + next) - fetch(FLUX_SUM, node - next));
 }
 
-fn momentum_flux_above(node: vec3<i32>, axis: i32) -> MomentumFlux {
+fn link_flux_above(node: vec3<i32>, next: vec3<i32>) -> real {
+    return fetch(FLUX_SUM, node) + fetch(FLUX_SUM, node + next);
+}
+
+fn swept_velocity(axis: i32, velocity: Vector) -> Vector {
     let next = unit(axis);
-    let nodes = array(
-        mirrored_velocity(node - next, axis),
-        mirrored_velocity(node, axis),
-        mirrored_velocity(node + next, axis),
-        mirrored_velocity(node + 2 * next, axis),
-    );
-    let masses = vec2(node_mass(node, next), node_mass(node + next, next));
-    return momentum_flux_among(fetch(FLUX_SUM, node) + fetch(FLUX_SUM, node + next), nodes, masses);
+    let mass = node_mass(here, next);
+    var high = MomentumFlux();
+    if is_wanted_or_below(next) {
+        let nodes = array(velocity_along(axis, -1), velocity, velocity_along(axis, 1), velocity_along(axis, 2));
+        high = momentum_flux_among(link_flux_above(here, next), nodes, vec2(mass, node_mass(here + next, next)));
+        put_vector(CARRIED_VELOCITY, high.velocity);
+    }
+    workgroupBarrier();
+
+    let low = MomentumFlux(link_flux_above(here - next, next), fetch_vector(CARRIED_VELOCITY, here - next));
+    return remapped_node(velocity, mass, 0, low, high).velocity;
 }
 
 fn wall_sweep(sweep: i32) -> Flow {
     let axis = SWEPT_AXES[sweep];
-    let next = unit(axis);
     // Read now, it also brings the neighbours' into the cache.
-    var flow = Flow(Gas(), fetch_vector(HANDED + VELOCITY, here));
-    if is_within(vec3(0), CELLS + next) { put_face_fluxes(sweep); }
+    let velocity = velocity_along(axis, 0);
+    var gas = gas_along(axis, 0);
+    let mass = gas.density * volume_before(sweep, here);
+    let volume = volume_after(sweep, here);
+    if is_within(vec3(0), CELLS + unit(axis)) { put_face_fluxes(sweep, gas, mass); }
     workgroupBarrier();
 
-    if is_within(vec3(0), CELLS) {
-        flow.gas = swept_gas(sweep);
-        put(NEW_DENSITY, flow.gas.density);
+    gas = remapped_gas(gas, mass, volume, fetch_face_flux(here), fetch_face_flux(here + unit(axis)));
+    if sweep + 1 < DIM {
+        gas.density *= recip(volume);
+        put(NEW_VOLUME, volume);
     }
+    put(NEW_DENSITY, gas.density);
     workgroupBarrier();
 
-    if is_within(-BEYOND_WALL * next, CELLS + 1 + BEYOND_WALL * next) { put_sums_round_nodes(sweep); }
+    put_sums_round_nodes(sweep);
     workgroupBarrier();
 
-    if !is_wanted() { return flow; }
-    let low = momentum_flux_above(here - next, axis);
-    flow.velocity = remapped_node(flow.velocity, node_mass(here, next), 0, low, momentum_flux_above(here, axis)).velocity;
-    return flow;
+    return Flow(gas, swept_velocity(axis, velocity));
 }

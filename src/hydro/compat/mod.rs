@@ -6,7 +6,7 @@ mod pieces;
 
 use super::{REACH_OF_SWEEPS, StepInputs};
 use crate::error::Result;
-use crate::fields::{Fields, TileBuffers};
+use crate::fields::Fields;
 use crate::gpu::{Buffer, Kernel, Shader, Word};
 use crate::mesh::{IndexBox, Mesh};
 use itertools::Itertools;
@@ -34,6 +34,7 @@ pub fn most_scratch(mesh: &Mesh, points: IndexBox) -> usize {
 
 /// A pass's kernel, and each tile's pieces for it.
 struct Launches {
+    pass: Pass,
     kernel: Kernel,
     pieces: Vec<Pieces>,
 }
@@ -53,7 +54,7 @@ impl WallStrips {
             let shader = pass.shader(shader.clone()).constant("PIECE_LANES", lanes);
             let pieces = strips.iter().map(|strips| Pieces::new(fields, strips, pass, lanes));
             let kernel = Kernel::tuned(gpu, &shader, pass.name(), Some(RESIDENT))?;
-            Ok(Launches { kernel, pieces: pieces.try_collect()? })
+            Ok(Launches { pass, kernel, pieces: pieces.try_collect()? })
         };
         let passes =
             [false, true].map(|is_in_reverse| Pass::all_of_a_step(mesh.dim, is_in_reverse));
@@ -64,11 +65,16 @@ impl WallStrips {
         Ok(Self { steps: [in_order?, in_reverse?], scratch: scratch.try_collect()? })
     }
 
-    /// Steps the strips of the state, from the copy `from`, which may be the state itself in 3D.
-    pub fn advance(&self, fields: &Fields, inputs: StepInputs, from: &TileBuffers) {
-        for Launches { kernel, pieces } in &self.steps[usize::from(inputs.sweeps_in_reverse())] {
+    /// Leaves the strips in the state. A step of one pass reads them from the spare copy, and one
+    /// of several from the state itself.
+    pub fn advance(&self, fields: &Fields, inputs: StepInputs) {
+        let (state, spare) = (&fields.state, &fields.spare);
+        for Launches { pass, kernel, pieces } in
+            &self.steps[usize::from(inputs.sweeps_in_reverse())]
+        {
+            let (from, to) = if pass.ends_step() { (spare, state) } else { (state, spare) };
             for (tile, pieces) in fields.tiles.iter().zip(pieces) {
-                let mut bindings = inputs.bindings(tile, from, &fields.state);
+                let mut bindings = inputs.bindings(tile, from, to);
                 bindings.extend([
                     self.scratch[tile.index].named("scratch"),
                     pieces.table.named("pieces"),

@@ -4,9 +4,6 @@ use crate::gpu::Shader;
 use crate::mesh::Mesh;
 use glam::IVec3;
 
-/// The layers beyond a wall in which a sweep keeps sums of mirrored values.
-const BEYOND_WALL: i32 = 2;
-
 /// Layers below a box and above it.
 pub type Reach = (IVec3, IVec3);
 
@@ -44,13 +41,17 @@ impl Pass {
         }
     }
 
+    pub fn ends_step(self) -> bool {
+        self.last == self.dim
+    }
+
     fn is_whole_step(self) -> bool {
         self.last - self.first == self.dim
     }
 
     /// The channels of `scratch.wgsl` that are in workgroup memory, and those in the buffer.
     pub fn channels(self) -> [usize; 2] {
-        let (of_a_phase, bank) = (2 + self.dim, 2 + self.dim);
+        let (of_a_phase, bank) = (5, 2 + self.dim);
         match self.is_whole_step() {
             true => [of_a_phase + self.dim + bank, 0],
             false => [of_a_phase, self.dim + 2 * bank],
@@ -66,7 +67,6 @@ impl Pass {
             .constant("READ_BANK", bank_after(self.first + 1))
             .constant("WRITTEN_BANK", bank_after(self.last))
             .constant("SHARED_CHANNELS", self.channels()[0])
-            .constant("BEYOND_WALL", BEYOND_WALL)
             .parameter("SWEPT_AXES", IVec3::from(self.swept_axes.map(|axis| axis as i32)))
             .file("hydro/compat/strips")
     }
@@ -76,9 +76,11 @@ impl Pass {
         sweeps.map(|sweep| IVec3::AXES[self.swept_axes[sweep]]).sum()
     }
 
-    /// The layers beyond the walls that have lanes.
-    pub fn beyond_walls(self) -> IVec3 {
-        BEYOND_WALL * self.axes_swept_in(self.first..=self.last)
+    /// The layers beyond the walls that have lanes. A sweep keeps its sums in two of them along
+    /// itself, and unless it is the last, the cells' volumes in one across.
+    pub fn beyond_walls(self, mesh: &Mesh) -> IVec3 {
+        let has_volumes = self.last > 0 && self.first < self.dim;
+        (2 * self.axes_swept_in(self.first..=self.last)).max(mesh.axes() * i32::from(has_volumes))
     }
 
     /// How far the lanes of a piece lie round the points that it stores.
@@ -95,7 +97,7 @@ impl Pass {
     pub fn margin(self, mesh: &Mesh) -> Reach {
         let (axes, to_come) = (mesh.axes(), self.axes_swept_in(self.last + 1..=self.dim));
         match self.last {
-            last if last == self.dim => (IVec3::ZERO, IVec3::ZERO),
+            _ if self.ends_step() => (IVec3::ZERO, IVec3::ZERO),
             // The sweeps read the fluxes through their last cells' high faces too.
             0 => (4 * axes, 4 * axes),
             _ => (axes + 3 * to_come, 3 * to_come),

@@ -85,12 +85,12 @@ impl Pieces {
                 margin => surroundings(mesh, strip, margin, IVec3::ZERO),
             };
             let round = |points| {
-                let lanes = surroundings(mesh, points, pass.apron(mesh), pass.beyond_walls());
+                let lanes = surroundings(mesh, points, pass.apron(mesh), pass.beyond_walls(mesh));
                 lanes.intersect(surroundings(
                     mesh,
                     strip,
                     reach_of_a_step(mesh),
-                    pass.beyond_walls(),
+                    pass.beyond_walls(mesh),
                 ))
             };
             let size = piece_size(wanted.size(), round(wanted).size(), pass.apron(mesh), lanes);
