@@ -28,7 +28,7 @@ fn element_at(body: i32, cell: vec3<i32>, is_base: bool) -> Element {
     var low = Vector();
     var high = Vector();
     for (var index = 0; index < CORNERS; index++) {
-        let solid = PER_FACE_CORNER * solid_share(surface_at(body, cell + corner(index), true).distance);
+        let solid = PER_FACE_CORNER * solid_share(node_distance(body, cell + corner(index)));
         low += solid * Vector(1 - corner(index));
         high += solid * Vector(corner(index));
     }

@@ -152,6 +152,15 @@ fn surface_at(body: i32, point: vec3<i32>, is_node: bool) -> Surface {
     return body_surface(body, select(cell_position(point), node_position(point), is_node), 1e30);
 }
 
+// That of `surface_at` a node. Away from the sides no normal need be found.
+fn node_distance(body: i32, node: vec3<i32>) -> real {
+    if !is_tabulated(body) {
+        let distance = own_surface(body, node_position(node)).distance;
+        if is_clear_of_sides(node_position(node), distance) { return distance; }
+    }
+    return surface_at(body, node, true).distance;
+}
+
 // From the place that lies half a cell beyond a node along each axis that `halves` has a 1 for.
 fn surface_between(body: i32, node: vec3<i32>, halves: vec3<i32>, within: real) -> Surface {
     if is_tabulated(body) { return tabulated_between(bodies[body].table, node, halves); }

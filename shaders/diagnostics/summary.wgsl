@@ -12,6 +12,8 @@
 var<storage, read> state: array<real>;
 var<storage, read> solid_fraction: array<real>;
 
+const HAS_WHOLE_CELLS = !HAS_BODIES && !HAS_SURPLUS && !AXISYMMETRIC;
+
 // Over the nodes of a cell's low y face: the sums of the velocity and, in w, of its square.
 fn face_sums(index: i32) -> vec4<real> {
     var sum = node_terms(index) + node_terms(index + 1);
@@ -37,7 +39,7 @@ fn column_totals(column: Column) -> Totals {
         volume *= cell_size(y);
         let mass = gas.density * volume;
         let motion = PER_CORNER * mass * (low + high);
-        totals[0] = plus_term(totals[0], volume);
+        if !HAS_WHOLE_CELLS { totals[0] = plus_term(totals[0], volume); }
         totals[1] = plus_term(totals[1], mass);
         totals[2] = plus_term(totals[2], mass * gas.energy);
         totals[3] = plus_term(totals[3], 0.5 * motion.w);
@@ -51,6 +53,7 @@ fn column_totals(column: Column) -> Totals {
         low = high;
         index += local_strides().y;
     }
+    if HAS_WHOLE_CELLS { totals[0] = plus_term(totals[0], real(column.end - column.start.y)); }
     return totals;
 }
 

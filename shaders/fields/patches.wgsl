@@ -14,8 +14,8 @@ struct Patch {
     // For kernels with a flat buffer: where its values start, and how many each point has.
     offset: i32,
     channels: i32,
-    // In the first entry: how many are in use.
-    table_length: u32,
+    // In entry n: the first patch that run n of `launch.rows` workgroups is in, and the one after its last.
+    candidates: vec2<u32>,
 }
 var<storage, read> patches: array<Patch>;
 
@@ -34,8 +34,9 @@ struct Task {
 
 fn find_task(invocation: Invocation) -> Task {
     let group = invocation.group.x + invocation.groups.x * invocation.group.y;
-    var low = 0u;
-    var high = patches[0].table_length;
+    let candidates = patches[group / u32(launch.rows)].candidates;
+    var low = candidates.x;
+    var high = candidates.y;
     while high - low > 1 {
         let middle = (low + high) / 2;
         if patches[middle].first_group <= group { low = middle; } else { high = middle; }

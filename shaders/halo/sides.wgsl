@@ -4,7 +4,8 @@
 // sides that it lies beyond: open ones, then inflows, and last walls, which nothing may cross. So
 // one dispatch also gets edges and corners right.
 //
-// Constants: LEAKY_WALLS, which leaves the normal velocity on a wall free, as CloverLeaf does.
+// Constants: LEAKY_WALLS, which leaves the nodes as they are. CloverLeaf's walls hold none, and its
+// step mirrors them itself.
 
 #import fields/patches
 #import halo/riemann
@@ -52,7 +53,7 @@ fn held(values: Values, node: vec3<i32>, kinds: vec3<i32>, axis: i32) -> Values 
     }
     var slipping = values;
     for (var field = 0; field < FIELDS; field++) {
-        if is_along(axis, field) && is_nearer(WALL, kinds, axis) && !LEAKY_WALLS { slipping[field] = 0; }
+        if is_along(axis, field) && is_nearer(WALL, kinds, axis) { slipping[field] = 0; }
     }
     return slipping;
 }
@@ -209,7 +210,7 @@ fn fill_sides(invocation: Invocation) {
     for (var turn = 0; turn <= i32(HAS_MIXED_SIDE); turn++) {
         let values = through_sides(point, nearer_kinds(point, turn == 0));
         for (var field = 0; field < FIELDS; field++) {
-            let is_due = select(turn == i32(HAS_MIXED_SIDE), turn == 0 && any(is_ghost_cell(point)), is_on_cells(field));
+            let is_due = select(turn == i32(HAS_MIXED_SIDE) && !LEAKY_WALLS, turn == 0 && any(is_ghost_cell(point)), is_on_cells(field));
             if is_due { state[in_field(field, at(point))] = values[field]; }
         }
     }

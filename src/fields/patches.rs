@@ -26,8 +26,7 @@ struct Patch {
     tag: i32,
     offset: i32,
     channels: i32,
-    table_length: u32,
-    padding: u32,
+    candidates: [u32; 2],
 }
 
 /// A table in the making.
@@ -67,7 +66,7 @@ impl PatchList {
             channels: channels as i32,
             ..Patch::zeroed()
         });
-        self.patches[0].table_length += 1;
+
         self.groups += points.count().div_ceil(self.lanes) as u32;
         self.values += channels * points.count();
     }
@@ -76,26 +75,48 @@ impl PatchList {
     pub fn values(&self) -> usize {
         self.values
     }
+
+    /// The workgroups of a launch come in runs of this many, and no more runs than patches.
+    fn run_length(&self) -> u32 {
+        in_rows(self.groups).element_product().div_ceil(self.patches.len().max(1) as u32)
+    }
+
+    /// With the index that spares each workgroup a search of the whole table.
+    fn entries(&self) -> Vec<Patch> {
+        let (run, mut passed) = (self.run_length(), 0);
+        let mut count_starts_up_to = |group: u32| {
+            passed +=
+                self.patches[passed..].iter().take_while(|next| next.first_group <= group).count();
+            passed as u32
+        };
+        let indexed = |(patch, number): (&Patch, u32)| {
+            let first = count_starts_up_to(number * run) - 1;
+            Patch { candidates: [first, count_starts_up_to((number + 1) * run - 1)], ..*patch }
+        };
+        self.patches.iter().zip(0..).map(indexed).collect()
+    }
 }
 
 pub struct PatchTable {
     buffer: StreamedBuffer<Patch>,
     lanes: usize,
     groups: u32,
+    run_length: u32,
 }
 
 impl PatchTable {
     pub fn new(gpu: &Gpu, list: &PatchList) -> Result<Self> {
         Ok(Self {
-            buffer: StreamedBuffer::holding(gpu, &list.patches)?,
+            buffer: StreamedBuffer::holding(gpu, &list.entries())?,
+            run_length: list.run_length(),
             lanes: list.lanes,
             groups: list.groups,
         })
     }
 
     pub fn rewrite(&mut self, list: &PatchList) -> Result<()> {
-        (self.lanes, self.groups) = (list.lanes, list.groups);
-        self.buffer.replace(&list.patches)
+        (self.lanes, self.groups, self.run_length) = (list.lanes, list.groups, list.run_length());
+        self.buffer.replace(&list.entries())
     }
 }
 
@@ -130,11 +151,34 @@ impl PatchKernel {
         bindings: &[Binding],
     ) {
         assert_eq!(table.lanes, self.lanes, "the table is for other workgroups");
-
+        let mut launch = tile.launch(slot);
+        launch.rows = table.run_length as i32;
         self.kernel.launch(
             &[bindings, &[table.buffer.named("patches")]].concat(),
-            &tile.launch(slot),
+            &launch,
             in_rows(table.groups),
         );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #[test]
+        fn each_workgroup_has_its_patch_among_its_candidates(sizes in prop::collection::vec(1..9000, 1..40)) {
+            let mut list = PatchList::for_lanes(1);
+            sizes.iter().for_each(|&size| list.push(IndexBox::new(IVec3::ZERO, IVec3::ONE.with_x(size)), 0));
+            let (entries, run) = (list.entries(), list.run_length());
+            let last = in_rows(list.groups).element_product() - 1;
+            let starts = entries.iter().flat_map(|entry| [entry.first_group.max(1) - 1, entry.first_group]);
+            for group in starts.chain([last]) {
+                let [first, end] = entries[(group / run) as usize].candidates;
+                let own = entries.partition_point(|entry| entry.first_group <= group) - 1;
+                prop_assert!((first..end).contains(&(own as u32)) && end as usize <= entries.len());
+            }
+        }
     }
 }

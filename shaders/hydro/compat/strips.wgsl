@@ -8,9 +8,6 @@
 
 var<storage, read> pieces: array<Piece>;
 
-// More workgroups than a GPU runs at once.
-const PREFETCH_LEAD = 512;
-
 // Whether anything reads what a phase makes of this point, or of the one at `offset` from it.
 fn is_wanted_or_below(offset: vec3<i32>) -> bool {
     if FIRST_PHASE < LAST_PHASE { return is_within(-offset, CELLS + 1); }
@@ -33,10 +30,7 @@ fn wall_strips(
     @builtin(num_workgroups) groups: vec3<u32>,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let number = group.x + groups.x * group.y;
-    let own = pieces[number];
-    // All that a workgroup reads waits for its piece.
-    _ = pieces[min(number + PREFETCH_LEAD, groups.x * groups.y - 1)].lanes.count;
+    let own = pieces[group.x + groups.x * group.y];
     if clock.phase != STEPPING || own.lanes.count == 0 { return; }
     let size = vec3<u32>(own.lanes.size);
     let row = lane / size.x;

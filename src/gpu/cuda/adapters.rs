@@ -26,13 +26,11 @@ pub fn adapters() -> Result<Vec<AdapterInfo>> {
         .map_err(|error| Error::input(format!("the CUDA driver cannot start: {}", explain(error))))
 }
 
-pub fn architecture(index: usize) -> Result<String> {
-    let [major, minor] = [
-        Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-        Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-    ]
-    .map(|part| attribute(index, part).map_err(|error| Error::failure(explain(error))));
-    Ok(format!("sm_{}{}", major?, minor?))
+pub fn capability(index: usize) -> Result<[u32; 2], DriverError> {
+    Ok([
+        attribute(index, Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+        attribute(index, Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+    ])
 }
 
 fn attribute(index: usize, attribute: Attribute) -> Result<u32, DriverError> {

@@ -1,5 +1,6 @@
 //! A GPU's context, with its streams, their events, and the first error that the driver gave.
 
+use super::adapters;
 use crate::error::{Error, Result};
 use cudarc::driver::result::{self, DriverError, stream::StreamKind};
 use cudarc::driver::sys::{self, CUevent_flags, CUresult, CUstream};
@@ -8,6 +9,8 @@ use std::rc::Rc;
 
 pub struct Context {
     raw: sys::CUcontext,
+    /// Its compute capability, major and minor.
+    pub capability: [u32; 2],
     pub queue: CUstream,
     /// For copies in each direction.
     pub engines: [CUstream; 2],
@@ -32,6 +35,7 @@ impl Context {
             let stream = || result::stream::create(StreamKind::NonBlocking);
             Ok(Self {
                 raw,
+                capability: adapters::capability(index)?,
                 queue: stream()?,
                 engines: [stream()?, stream()?],
                 trouble: OnceCell::new(),

@@ -15,6 +15,9 @@ pub struct Function {
     module: sys::CUmodule,
     function: sys::CUfunction,
     lanes: [u32; 3],
+    /// Whether it may start as soon as the last kernel's lanes end, which saves 2 µs. It then awaits
+    /// their stores itself, in `AwaitEarlierKernels` of the prelude.
+    starts_early: bool,
 }
 
 impl Function {
@@ -33,7 +36,13 @@ impl Function {
                 explain(error)
             ))
         })?;
-        Ok(Self { context: context.clone(), module, function, lanes: translation.lanes })
+        Ok(Self {
+            context: context.clone(),
+            module,
+            function,
+            lanes: translation.lanes,
+            starts_early: context.capability >= [9, 0],
+        })
     }
 }
 
@@ -44,25 +53,29 @@ impl Program for Function {
             addresses.iter().map(|address| std::ptr::from_ref(address).cast::<c_void>());
         let mut arguments: Vec<_> =
             arguments.chain([immediates.as_ptr().cast()]).map(<*const _>::cast_mut).collect();
-        let ([x, y, z], queue) = (self.lanes, self.context.queue);
+        let mut early_start = sys::CUlaunchAttribute {
+            id: sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+            pad: [0; 4],
+            value: sys::CUlaunchAttributeValue { programmaticStreamSerializationAllowed: 1 },
+        };
+        let launch = sys::CUlaunchConfig {
+            gridDimX: groups.x,
+            gridDimY: groups.y,
+            gridDimZ: groups.z,
+            blockDimX: self.lanes[0],
+            blockDimY: self.lanes[1],
+            blockDimZ: self.lanes[2],
+            sharedMemBytes: 0,
+            hStream: self.context.queue,
+            attrs: &raw mut early_start,
+            numAttrs: self.starts_early.into(),
+        };
         // SAFETY: `Kernel` has checked the arguments against the shader's, and the driver copies
         // them. The source is our own and keeps its indices within its buffers, which wait for the
         // queue before they are freed.
         self.context.record(|| unsafe {
             let (arguments, none) = (arguments.as_mut_ptr(), std::ptr::null_mut());
-            sys::cuLaunchKernel(
-                self.function,
-                groups.x,
-                groups.y,
-                groups.z,
-                x,
-                y,
-                z,
-                0,
-                queue,
-                arguments,
-                none,
-            )
+            sys::cuLaunchKernelEx(&raw const launch, self.function, arguments, none)
         });
     }
 }

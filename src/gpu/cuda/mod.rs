@@ -39,12 +39,9 @@ pub struct Cuda {
 
 impl Cuda {
     pub fn open(index: usize) -> Result<Self> {
-        let architecture = adapters::architecture(index)?;
-        Ok(Self {
-            context: Rc::new(Context::open(index)?),
-            architecture,
-            stamps: RefCell::default(),
-        })
+        let context = Rc::new(Context::open(index)?);
+        let [major, minor] = context.capability;
+        Ok(Self { context, architecture: format!("sm_{major}{minor}"), stamps: RefCell::default() })
     }
 }
 

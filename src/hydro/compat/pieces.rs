@@ -100,6 +100,8 @@ impl Pieces {
             }));
             offset += pass.channels()[1] * room.count();
         }
+        // The two ends of the rows share pages of memory.
+        pieces.sort_by_key(|piece| piece.stored.first.z);
         let groups = in_rows(pieces.len() as u32);
         pieces.resize(groups.element_product() as usize, Piece::zeroed());
         Ok(Self { table: Buffer::holding(gpu, &pieces)?, groups })

@@ -6,7 +6,9 @@ use crate::error::Result;
 use itertools::Itertools;
 use std::collections::HashSet;
 use wgpu::naga::valid::FunctionInfo;
-use wgpu::naga::{self, BinaryOperator, Expression, Handle, Literal, TypeInner, UnaryOperator};
+use wgpu::naga::{
+    self, BinaryOperator, Expression, Handle, Literal, Scalar, TypeInner, UnaryOperator,
+};
 
 /// Those of one function, or of the module's constants.
 pub struct Expressions<'a> {
@@ -85,15 +87,12 @@ impl<'a> Expressions<'a> {
             Expression::LocalVariable(local) => format!("local{}", local.index()),
             Expression::Load { pointer } => value(pointer)?,
             Expression::Unary { op, expr } => format!("({}{})", unary_sign(op), value(expr)?),
-            Expression::Binary { op: BinaryOperator::Divide, left, right }
-                if *self.get(left) == Expression::Literal(Literal::F32(1.0))
-                    && matches!(self.type_of(right), TypeInner::Scalar(_)) =>
-            {
-                format!("Reciprocal({})", value(right)?)
+            _ if let Some(divisor) = self.reciprocal_of(handle) => {
+                format!("Reciprocal({})", value(divisor)?)
             }
             Expression::Binary { op, left, right } => {
                 // C++ would make an int of two bools.
-                let cast = if *self.type_of(handle) == TypeInner::Scalar(naga::Scalar::BOOL) {
+                let cast = if *self.type_of(handle) == TypeInner::Scalar(Scalar::BOOL) {
                     "bool"
                 } else {
                     ""
@@ -118,6 +117,31 @@ impl<'a> Expressions<'a> {
             }
             ref other => return Err(untranslatable(other)),
         })
+    }
+
+    /// The `x` of `1.0f / x`, or that of `f64(1.0f / f32(x))`.
+    fn reciprocal_of(&self, handle: Handle<Expression>) -> Option<Handle<Expression>> {
+        let is = |handle, scalar| *self.type_of(handle) == TypeInner::Scalar(scalar);
+        match *self.get(handle) {
+            Expression::Binary { op: BinaryOperator::Divide, left, right } => {
+                let is_one = *self.get(left) == Expression::Literal(Literal::F32(1.0));
+                (is_one && is(right, Scalar::F32)).then_some(right)
+            }
+            Expression::As { expr, target: Scalar::F64 } => {
+                match *self.get(self.reciprocal_of(expr)?) {
+                    Expression::As { expr: wide, .. } => is(wide, Scalar::F64).then_some(wide),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// The place that `_ = place` reads. WGSL has no better way to ask for it to be cached.
+    pub fn prefetched(&self, handle: Handle<Expression>) -> Option<Handle<Expression>> {
+        let (function, _) = self.function?;
+        let Expression::Load { pointer } = *self.get(handle) else { return None };
+        function.named_expressions.get(&handle).filter(|name| *name == "phony").map(|_| pointer)
     }
 
     fn pointee(&self, handle: Handle<Expression>) -> &'a TypeInner {

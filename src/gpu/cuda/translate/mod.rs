@@ -64,6 +64,7 @@ pub fn to_cuda(code: &Code) -> Result<Translation> {
                 .chain(parts(|global| global.immediates.as_ref()))
                 .join(", ")
         ),
+        "if (!AwaitEarlierKernels()) return;".to_owned(),
         format!("constexpr uint3 lanes = {{{x}, {y}, {z}}};"),
         // The compiler then knows which indices are zero.
         format!("const uint3 lane = {{{}}};", each_axis("lanes.@ > 1 ? threadIdx.@ : 0")),

@@ -100,6 +100,26 @@ INLINE f32 Reciprocal(f32 a) {
     return a;
 }
 
+// The same to 20 bits, without the conversions to f32 and back.
+INLINE f64 Reciprocal(f64 a) {
+    asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(a));
+    return a;
+}
+
+// Always true, which the compiler cannot tell. So it moves no load above the wait, as it otherwise
+// may from a buffer that is only read.
+INLINE bool AwaitEarlierKernels() {
+#if __CUDA_ARCH__ >= 900
+    u32 shared_bytes;
+    asm volatile("griddepcontrol.wait; mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared_bytes) : : "memory");
+    return shared_bytes == 0;
+#else
+    return true;
+#endif
+}
+
+INLINE void Prefetch(const void* place) { asm volatile("prefetch.global.L2 [%0];" : : "l"(place)); }
+
 template <class T, int N> INLINE T Dot(vec<T, N> a, vec<T, N> b) {
     T r = a.e[0] * b.e[0];
     EACH_COMPONENT if (i > 0) r += a.e[i] * b.e[i];
