@@ -14,25 +14,35 @@ var<storage, read> solid_fraction: array<real>;
 
 const HAS_WHOLE_CELLS = !HAS_BODIES && !HAS_SURPLUS && !AXISYMMETRIC;
 
-// Over the nodes of a cell's low y face: the sums of the velocity and, in w, of its square.
-fn face_sums(index: i32) -> vec4<real> {
-    var sum = node_terms(index) + node_terms(index + 1);
-    if DIM == 3 { sum += node_terms(index + local_strides().z) + node_terms(index + local_strides().z + 1); }
-    return sum;
-}
-
-fn node_terms(index: i32) -> vec4<real> {
-    let velocity = load_velocity(index);
+fn node_terms(velocity: Vector) -> vec4<real> {
     return vec4(velocity, total(velocity * velocity));
 }
 
+// Over the nodes of a cell's low y face, whose `first` is loaded already: the sums of the velocity
+// and, in w, of its square.
+fn face_sums(index: i32, first: Vector) -> vec4<real> {
+    var sum = node_terms(first) + node_terms(load_velocity(index + 1));
+    let far = index + local_strides().z;
+    if DIM == 3 { sum += node_terms(load_velocity(far)) + node_terms(load_velocity(far + 1)); }
+    return sum;
+}
+
 fn column_totals(column: Column) -> Totals {
+    let stride = local_strides().y;
     var totals = Totals();
     var index = in_column(column, column.start.y);
-    var low = face_sums(index);
+    var low = face_sums(index, load_velocity(index));
+    // Loading these a layer early hides the wait for them.
+    var next_gas = load_gas(index);
+    var next_velocity = load_velocity(index + stride);
     for (var y = column.start.y; y < column.end; y++) {
-        let high = face_sums(index + local_strides().y);
-        let gas = load_gas(index);
+        let gas = next_gas;
+        let velocity = next_velocity;
+        if y + 1 < column.end {
+            next_gas = load_gas(index + stride);
+            next_velocity = load_velocity(index + 2 * stride);
+        }
+        let high = face_sums(index + stride, velocity);
         var volume: real = 1;
         if HAS_BODIES { volume -= solid_fraction[index]; }
         if HAS_SURPLUS { volume += state[in_field(SURPLUS, index)]; }
@@ -51,7 +61,7 @@ fn column_totals(column: Column) -> Totals {
         }
         if HAS_SEVERAL_GASES { totals[PRESSURE_TOTAL] = plus_term(totals[PRESSURE_TOTAL], volume * pressure(gas)); }
         low = high;
-        index += local_strides().y;
+        index += stride;
     }
     if HAS_WHOLE_CELLS { totals[0] = plus_term(totals[0], real(column.end - column.start.y)); }
     return totals;

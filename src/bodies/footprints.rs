@@ -34,8 +34,8 @@ pub struct Footprints {
     /// For mirror walls its own cells among them, where loads are read. For conservative ones, all
     /// that the fill reads.
     pub read: Vec<PatchTable>,
-    /// Whether the fill may change what the domain's sides make of the gas.
-    pub reach_a_side: bool,
+    /// The boxes in which the fill may change what the domain's sides make of the gas.
+    pub near_sides: Vec<IndexBox>,
     is_conservative: bool,
 }
 
@@ -48,7 +48,7 @@ impl Footprints {
                 .map(|_| PatchTable::new(&fields.gpu, &PatchList::default()))
                 .collect::<Result<_>>()
         };
-        Ok(Self { filled: tables()?, read: tables()?, reach_a_side: false, is_conservative })
+        Ok(Self { filled: tables()?, read: tables()?, near_sides: Vec::new(), is_conservative })
     }
 
     /// How near two bodies' claims must come for [`Self::update`] to need them as a pair.
@@ -73,7 +73,8 @@ impl Footprints {
             .map(|rigid| frame.points_round_image(affected(rigid.bounds, frame)))
             .collect();
         let clear_of_sides = mesh.clip(IndexBox::ALL, -(fields.halo + 1) * mesh.bounded_axes());
-        self.reach_a_side = boxes.iter().any(|&points| points.intersect(clear_of_sides) != points);
+        let is_near_a_side = |&points: &IndexBox| points.intersect(clear_of_sides) != points;
+        self.near_sides = boxes.iter().copied().filter(is_near_a_side).collect();
         let (mut records, mut places) = (vec![None; rigids.len()], 0..);
         for (index, tile) in fields.tiles.iter().enumerate() {
             let region = mesh.points_near(tile.cells, depth);

@@ -6,6 +6,7 @@ use super::{Bodies, Surface, loads};
 use crate::error::Result;
 use crate::fields::{Fields, Part, TileBuffers};
 use crate::hydro::{Clock, StepInputs, Viscosity};
+use crate::mesh::IndexBox;
 use glam::IVec3;
 
 impl Bodies {
@@ -32,9 +33,9 @@ impl Bodies {
         walls.follow(rigids, Scene::new(fields, clock, on_device, fill))
     }
 
-    /// Whether the fill may have changed what the domain's sides make of the gas.
-    pub fn reach_a_side(&self) -> bool {
-        self.footprints.reach_a_side
+    /// Where the fill may have changed what the domain's sides make of the gas.
+    pub fn near_sides(&self) -> &[IndexBox] {
+        &self.footprints.near_sides
     }
 
     /// Conservative walls conserve the state as it was before the fill. Between steps, this brings

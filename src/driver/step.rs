@@ -126,9 +126,9 @@ fn fill_sides(simulation: &mut Simulation, _: Work) -> Result<()> {
     Ok(())
 }
 
-fn refill_sides(simulation: &mut Simulation, work: Work) -> Result<()> {
-    let is_needed = simulation.bodies.as_ref().is_some_and(Bodies::reach_a_side);
-    if is_needed { fill_sides(simulation, work) } else { Ok(()) }
+fn refill_sides(simulation: &mut Simulation, _: Work) -> Result<()> {
+    let Simulation { bodies, sides, fields, .. } = simulation;
+    bodies.iter().try_for_each(|bodies| sides.refill(fields, bodies.near_sides()))
 }
 
 fn fill_bodies(simulation: &mut Simulation, _: Work) -> Result<()> {

@@ -3,14 +3,17 @@
 use super::side_tables::{SideTables, bit_of};
 use crate::error::Result;
 use crate::fields::{Fields, PatchKernel, PatchList, PatchTable};
-use crate::mesh::IndexBox;
+use crate::mesh::{IndexBox, Mesh};
 use crate::problem::{Problem, Side, SideKind};
 use glam::IVec3;
 
 pub struct Sides {
     kernel: PatchKernel,
     pub tables: SideTables,
+    depth: IVec3,
+    /// For each tile: all its points on and beyond the sides, and those to fill once more.
     patches: Vec<PatchTable>,
+    stale: Vec<PatchTable>,
 }
 
 impl Sides {
@@ -26,9 +29,9 @@ impl Sides {
     pub fn new(fields: &Fields, problem: &Problem, depth: IVec3) -> Result<Self> {
         let (gpu, mesh) = (&fields.gpu, fields.mesh());
         let patches = fields.tiles.iter().map(|tile| {
-            let inside = mesh.clip(tile.stored, -mesh.bounded_axes());
-            PatchTable::new(gpu, &with_ends_joined(mesh.clip(tile.stored, depth).without(inside)))
+            PatchTable::new(gpu, &with_ends_joined(on_and_beyond_sides(mesh, tile.stored, depth)))
         });
+        let stale = fields.tiles.iter().map(|_| PatchTable::new(gpu, &PatchList::default()));
         let kinds = |end: usize| {
             let of_side =
                 |side: &Side| side.parts.iter().fold(0, |bits, part| bits | bit_of(part.kind));
@@ -43,16 +46,59 @@ impl Sides {
         Ok(Self {
             kernel: PatchKernel::new(gpu, shader.file("halo/sides"), "fill_sides")?,
             tables: SideTables::new(fields, problem)?,
+            depth,
             patches: patches.collect::<Result<_>>()?,
+            stale: stale.collect::<Result<_>>()?,
         })
     }
 
     pub fn fill(&self, fields: &Fields) {
-        for (tile, patches) in fields.tiles.iter().zip(&self.patches) {
+        self.launch(fields, &self.patches);
+    }
+
+    /// Fills again what follows from the points of these boxes, which have `changed` since.
+    pub fn refill(&mut self, fields: &Fields, changed: &[IndexBox]) -> Result<()> {
+        if changed.is_empty() {
+            return Ok(());
+        }
+        let mesh = fields.mesh();
+        for (tile, table) in fields.tiles.iter().zip(&mut self.stale) {
+            let mut list = PatchList::default();
+            let images = changed
+                .iter()
+                .flat_map(|&points| mesh.images_in(shadow(mesh, points, self.depth), tile.stored));
+            for image in images {
+                on_and_beyond_sides(mesh, image, self.depth)
+                    .into_iter()
+                    .for_each(|points| list.push(points, 0));
+            }
+            table.rewrite(&list)?;
+        }
+        self.launch(fields, &self.stale);
+        Ok(())
+    }
+
+    fn launch(&self, fields: &Fields, patches: &[PatchTable]) {
+        for (tile, patches) in fields.tiles.iter().zip(patches) {
             let [sides, tables] = self.tables.bindings();
             self.kernel.launch(tile, patches, &[fields.state.named(tile, "state"), sides, tables]);
         }
     }
+}
+
+/// Those of `points`, as far as `depth` layers out.
+fn on_and_beyond_sides(mesh: &Mesh, points: IndexBox, depth: IVec3) -> Vec<IndexBox> {
+    mesh.clip(points, depth).without(mesh.clip(points, -mesh.bounded_axes()))
+}
+
+/// A box that holds every ghost, to `depth` layers, that the sides make from `points`.
+fn shadow(mesh: &Mesh, points: IndexBox, depth: IVec3) -> IndexBox {
+    let read = points.grow(mesh.axes());
+    let [unread, all] = [-depth, depth].map(|layers| mesh.clip(IndexBox::ALL, layers));
+    IndexBox::new(
+        IVec3::select(read.min.cmple(unread.min), all.min, read.min),
+        IVec3::select(read.max.cmpge(unread.max), all.max, read.max),
+    )
 }
 
 /// The end of one row and the start of the next lie together in memory, and one patch for both

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::fields::{ColumnKernel, ColumnShape, Fields, Tuning};
-use crate::gpu::Shader;
+use crate::gpu::{Backend, Shader};
 use crate::mesh::Mesh;
 use crate::problem::{Medium, Precision, StateField};
 use glam::{IVec3, ivec3};
@@ -15,9 +15,9 @@ const LONG: i32 = Tuning::LONG;
 /// The stages of one kernel. It has at most one sweep across its lanes and one along its columns.
 pub struct Composition {
     name: &'static str,
-    starts_step: bool,
+    pub starts_step: bool,
     /// The mesh axes that it sweeps, and those that the step's second kernel sweeps after it.
-    sweeps: &'static [usize],
+    pub sweeps: &'static [usize],
     later: &'static [usize],
     /// The mesh axis of its columns.
     along: usize,
@@ -116,13 +116,13 @@ fn margin(mesh: &Mesh, tuning: Tuning) -> usize {
     if mesh.dim == 2 { 2 } else { 2 * tuning.lanes[0] as usize }
 }
 
-fn mask_of(axes: &[usize]) -> IVec3 {
+pub fn mask_of(axes: &[usize]) -> IVec3 {
     axes.iter().map(|&axis| IVec3::AXES[axis]).sum()
 }
 
 impl Composition {
     /// How far the stages read, below and above a point, on each mesh axis.
-    fn reach(&self, axes: IVec3, conserve_energy: bool) -> (IVec3, IVec3) {
+    pub fn reach(&self, axes: IVec3, conserve_energy: bool) -> (IVec3, IVec3) {
         let both_ways = axes * i32::from(self.starts_step) + 2 * mask_of(self.sweeps);
         // A node takes its mass from the cells below it, and a cell its heat from the nodes above.
         (both_ways + axes, both_ways + axes * i32::from(conserve_energy && self.later.is_empty()))
@@ -134,6 +134,12 @@ impl Composition {
         let carries_more =
             conserve_energy || has_tracer || has_several_gases || mesh.is_axisymmetric;
         let tuning = match (gpu.precision(), carries_more) {
+            // CUDA spends the extra registers well, and a small mesh then has longer columns.
+            (Precision::F64, false)
+                if mesh.dim == 2 && gpu.adapter().info.backend == Backend::Cuda =>
+            {
+                self.laden
+            }
             (Precision::F64, false) => self.plain,
             (Precision::F64, true) => self.laden,
             (Precision::F32, _) => self.single,

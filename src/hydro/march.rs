@@ -1,39 +1,106 @@
 //! Runs a step as marching kernels: one in 2D, and two in 3D.
 
-use super::{StepInputs, composition};
+use super::StepInputs;
+use super::compat::{self, WallStrips};
+use super::composition::{self, Composition};
 use crate::error::Result;
 use crate::fields::{ColumnKernel, Fields, Part, Tile, TileBuffers};
-use crate::gpu::Shader;
+use crate::gpu::{Binding, Buffer, Shader, Word};
 use crate::mesh::IndexBox;
+use crate::problem::Scheme;
+use glam::IVec3;
+use itertools::Itertools;
 
 /// The first of two kernels hands the second two fluxes, and the energy lost so far.
 pub fn handed_fields(dim: usize, conserve_energy: bool) -> usize {
     if dim == 2 { 0 } else { 2 + usize::from(conserve_energy) }
 }
 
+/// A marching kernel, with its strips if the walls are CloverLeaf's.
+struct Leg {
+    kernel: ColumnKernel,
+    strips: Option<WallStrips>,
+}
+
+impl Leg {
+    fn all_of(
+        step: &[Composition],
+        fields: &Fields,
+        shader: &Shader,
+        scheme: &Scheme,
+    ) -> Result<Vec<Self>> {
+        let (mesh, mut legs) = (fields.mesh(), Vec::new());
+        // As deep in the ghosts as a step of `compat` can ever update.
+        let depth = fields.halo - (compat::REACH + 1) * mesh.axes();
+        let mut updated =
+            fields.tiles.iter().map(|tile| mesh.points_near(tile.cells, depth)).collect_vec();
+        for (number, composition) in step.iter().enumerate().rev() {
+            let strips =
+                scheme.compat.then(|| WallStrips::new(fields, shader, (step, number), &updated));
+            let kernel = composition.compile(fields, shader, scheme.conserve_energy)?;
+            let leg = Self { kernel, strips: strips.transpose()? };
+            updated
+                .iter_mut()
+                .for_each(|points| *points = mesh.clip(leg.read_for(*points), IVec3::ZERO));
+            legs.insert(0, leg);
+        }
+        Ok(legs)
+    }
+
+    /// What it reads of an earlier kernel's result, to update `points`.
+    fn read_for(&self, points: IndexBox) -> IndexBox {
+        let (low, high) =
+            self.strips.as_ref().map_or(self.kernel.shape.reach(), |strips| strips.reach);
+        // It also reads the fluxes through its last cells' high faces.
+        points.extend(low, high + 1)
+    }
+
+    /// The strips belong to the rim.
+    fn launch(&self, tile: &Tile, points: IndexBox, part: Part, bindings: &[Binding]) {
+        let Some(strips) = &self.strips else {
+            return self.kernel.launch(tile, points, part, bindings);
+        };
+        self.kernel.launch(tile, points.intersect(strips.interior), part, bindings);
+        if !matches!(part, Part::Core(_)) {
+            strips.launch(tile, bindings);
+        }
+    }
+}
+
 pub struct March {
     /// For a step that sweeps in order, and for one that sweeps in reverse.
-    kernels: [Vec<ColumnKernel>; 2],
+    legs: [Vec<Leg>; 2],
     /// What the first of two kernels hands the second beside the state.
     handed: TileBuffers,
     /// Bound where a kernel has nothing handed to it, or hands nothing on.
     unused: TileBuffers,
+    /// For each tile's strips.
+    scratch: Vec<Buffer<Word>>,
 }
 
 impl March {
-    pub fn new(fields: &Fields, shader: &Shader, conserve_energy: bool) -> Result<Self> {
-        let handed = fields.allocate(handed_fields(fields.mesh().dim, conserve_energy))?;
-        let [in_order, in_reverse] = composition::steps(fields.mesh().dim).map(|step| {
-            step.iter()
-                .map(|kernel| kernel.compile(fields, shader, conserve_energy))
-                .collect::<Result<_>>()
-        });
-        Ok(Self { kernels: [in_order?, in_reverse?], handed, unused: fields.allocate(0)? })
+    pub fn new(fields: &Fields, shader: &Shader, scheme: &Scheme) -> Result<Self> {
+        let dim = fields.mesh().dim;
+        let [in_order, in_reverse] =
+            composition::steps(dim).map(|step| Leg::all_of(step, fields, shader, scheme));
+        let legs = [in_order?, in_reverse?];
+        let scratch_of = |tile: &Tile| {
+            let strips = legs.iter().flatten().filter_map(|leg| leg.strips.as_ref());
+            fields
+                .gpu
+                .reals(strips.map(|strips| strips.scratch_values[tile.index]).max().unwrap_or(0))
+        };
+        Ok(Self {
+            handed: fields.allocate(handed_fields(dim, scheme.conserve_energy))?,
+            unused: fields.allocate(0)?,
+            scratch: fields.tiles.iter().map(scratch_of).try_collect()?,
+            legs,
+        })
     }
 
     /// Whether a step ends in the other copy of the state than it starts from.
     pub fn changes_copy(&self) -> bool {
-        self.kernels[0].len() == 1
+        self.legs[0].len() == 1
     }
 
     /// Runs the first of two kernels, from the state to the spare copy, as far as the last needs it
@@ -46,22 +113,24 @@ impl March {
         points: IndexBox,
         part: Part,
     ) {
-        let [first, last] = self.kernels_of(inputs) else { return };
-        if points.is_empty() {
-            return;
-        }
-        // The last kernel also reads the fluxes through its last cells' high faces.
-        let (low, high) = last.shape.reach();
-        let read = points.extend(low, high + 1).intersect(tile.stored);
+        let [first, last] = self.legs_of(inputs) else { return };
         // The last kernel's rim must find all that it reads, and overwrite nothing still to be read.
-        let (own_low, own_high) = first.shape.reach();
-        let clear_of_its_rim = |core| {
-            let core = last.core_of(points, core);
-            core.extend(-own_low.max(high + 1), -low.max(own_high + 1))
+        let ((low, high), (own_low, own_high)) =
+            (last.kernel.shape.reach(), first.kernel.shape.reach());
+        let clear_of_its_rim = |core| match last.strips {
+            None => {
+                let core = last.kernel.core_of(points, core);
+                core.extend(-own_low.max(high + 1), -low.max(own_high + 1))
+            }
+            Some(_) => IndexBox::EMPTY,
         };
-        let mut bindings = inputs.bindings(tile, &fields.state, &fields.spare);
-        bindings
-            .extend([self.unused.named(tile, "handed_in"), self.handed.named(tile, "handed_on")]);
+        let bindings = self.bindings(
+            inputs,
+            tile,
+            [&fields.state, &self.unused],
+            [&fields.spare, &self.handed],
+        );
+        let read = last.read_for(points).intersect(tile.stored);
         first.launch(tile, read, part.map(clear_of_its_rim), &bindings);
     }
 
@@ -74,14 +143,36 @@ impl March {
         points: IndexBox,
         part: Part,
     ) {
-        let mut bindings = inputs.bindings(tile, &fields.spare, &fields.state);
-        bindings
-            .extend([self.handed.named(tile, "handed_in"), self.unused.named(tile, "handed_on")]);
-        let last = self.kernels_of(inputs).last().expect("a step has a kernel");
+        let bindings = self.bindings(
+            inputs,
+            tile,
+            [&fields.spare, &self.handed],
+            [&fields.state, &self.unused],
+        );
+        let last = self.legs_of(inputs).last().expect("a step has a kernel");
         last.launch(tile, points, part, &bindings);
     }
 
-    fn kernels_of(&self, inputs: StepInputs) -> &[ColumnKernel] {
-        &self.kernels[usize::from(inputs.sweeps_in_reverse())]
+    /// For a kernel that goes `from` one copy of the state and what is handed with it, `to` another.
+    fn bindings(
+        &self,
+        inputs: StepInputs,
+        tile: &Tile,
+        from: [&TileBuffers; 2],
+        to: [&TileBuffers; 2],
+    ) -> Vec<Binding> {
+        let own = [
+            from[0].named(tile, "state"),
+            from[1].named(tile, "handed_in"),
+            to[0].named(tile, "new_state"),
+            to[1].named(tile, "handed_on"),
+            self.scratch[tile.index].named("scratch"),
+            inputs.clock.binding(),
+        ];
+        own.into_iter().chain(inputs.viscosity.bindings(tile)).collect()
+    }
+
+    fn legs_of(&self, inputs: StepInputs) -> &[Leg] {
+        &self.legs[usize::from(inputs.sweeps_in_reverse())]
     }
 }

@@ -15,11 +15,11 @@ pub use time_level::{Limit, Phase, TimeLevel};
 pub use viscosity::Viscosity;
 
 use crate::error::Result;
-use crate::fields::{Fields, Part, Tile, TileBuffers};
-use crate::gpu::{Binding, Shader};
+use crate::fields::{Fields, Part};
+use crate::gpu::Shader;
 use crate::mesh::IndexBox;
 use crate::problem::{Problem, StateField};
-use compat::WallStrips;
+
 use glam::IVec3;
 use march::March;
 
@@ -66,51 +66,28 @@ impl StepInputs<'_> {
     pub fn sweeps_in_reverse(self) -> bool {
         self.step.is_multiple_of(2)
     }
-
-    /// For a kernel that steps from one copy of the state to the other.
-    fn bindings(self, tile: &Tile, from: &TileBuffers, to: &TileBuffers) -> Vec<Binding> {
-        let own = [from.named(tile, "state"), to.named(tile, "new_state"), self.clock.binding()];
-        [&own[..], &self.viscosity.bindings(tile)].concat()
-    }
 }
 
 /// Advances the state by the clock's step.
 pub struct Hydro {
     march: March,
-    strips: Option<WallStrips>,
 }
 
 impl Hydro {
     pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
         let shader = with_formulas(fields.shader(), problem);
-        Ok(Self {
-            march: March::new(fields, &shader, problem.scheme.conserve_energy)?,
-            strips: problem.scheme.compat.then(|| WallStrips::new(fields, &shader)).transpose()?,
-        })
+        Ok(Self { march: March::new(fields, &shader, &problem.scheme)? })
     }
 
     /// Updates each tile and `depth` layers of its ghosts: the whole, or the rim and then the core.
     pub fn advance(&self, fields: &mut Fields, inputs: StepInputs, depth: IVec3, part: Part) {
-        let starts_step = !matches!(part, Part::Core(_));
-        if self.march.changes_copy() && starts_step {
+        if self.march.changes_copy() && !matches!(part, Part::Core(_)) {
             fields.swap();
         }
-        let marched = |tile: &Tile| {
+        for tile in &fields.tiles {
             let points = fields.mesh().points_near(tile.cells, depth);
-            self.strips
-                .as_ref()
-                .map_or(points, |_| points.intersect(compat::interior(fields.mesh())))
-        };
-        // The strips overwrite points that the first kernel reads, so it has no core then.
-        let first_part = if self.strips.is_some() { part.map(|_| IndexBox::EMPTY) } else { part };
-        for tile in &fields.tiles {
-            self.march.begin(fields, inputs, tile, marched(tile), first_part);
-        }
-        if let Some(strips) = self.strips.as_ref().filter(|_| starts_step) {
-            strips.advance(fields, inputs);
-        }
-        for tile in &fields.tiles {
-            self.march.complete(fields, inputs, tile, marched(tile), part);
+            self.march.begin(fields, inputs, tile, points, part);
+            self.march.complete(fields, inputs, tile, points, part);
         }
     }
 

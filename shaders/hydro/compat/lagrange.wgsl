@@ -1,6 +1,5 @@
 // The Lagrangian phase of a strip. It also leaves the volume fluxes for the sweeps.
 
-#import fields/store
 #import hydro/clock
 #import hydro/compat/scratch
 #import hydro/dynamics
@@ -37,7 +36,7 @@ fn wall_lagrange() -> Flow {
     let gas = load_gas(index);
     let old_velocity = load_velocity(index);
     var skew: real = 0;
-    if SKEWED_FLUX && is_stored() { skew = load_velocity(index + 1).z - load_velocity(index + strides().y).z; }
+    if SKEWED_FLUX { skew = load_velocity(at(in_tile(here + unit(0)))).z - load_velocity(at(in_tile(here + unit(1)))).z; }
     let stress = predicted_stress(gas, viscosity[index], 0.5 * step_length() * divergence[index]);
     put(STRESS, stress);
     put(OLD_DENSITY, gas.density);
@@ -49,6 +48,7 @@ fn wall_lagrange() -> Flow {
 
     if !is_wanted_or_below(vec3(0)) { return Flow(); }
     let sums = face_sums(DOUBLED_MEAN);
-    put_vector(VOLUME_FLUXES, swept_volume(sums[0] + Vector(0, 0, skew), courant));
+    let fluxes = swept_volume(sums[0] + Vector(0, 0, skew), courant);
+    for (var sweep = 0; sweep < DIM; sweep++) { put(VOLUME_FLUXES + sweep, fluxes[SWEPT_AXES[sweep]]); }
     return Flow(corrected_gas(gas, 1, stress, total(swept_volume(sums[1] - sums[0], courant))), velocity);
 }

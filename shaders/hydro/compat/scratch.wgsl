@@ -1,11 +1,10 @@
 // Where a workgroup keeps the values of its piece of a strip, and how it reads them beyond a wall,
 // as CloverLeaf does.
 //
-// Constants: PIECE_LANES; SHARED_CHANNELS, those that are in workgroup memory; and READ_BANK and
-// WRITTEN_BANK, in which a launch finds the flow and leaves it.
+// Constants: PIECE_LANES, and SHARED_CHANNELS, those that are in workgroup memory.
 
 #import fields/mirror
-#import fields/state
+#import fields/store
 
 // These last for one phase. Channels that are never needed at once share a number.
 const STRESS = 0;
@@ -18,9 +17,12 @@ const ENERGY_FLUX = 3;
 const MASS_SUM = 3;
 const FLUX_SUM = 4;
 const CARRIED_VELOCITY = 0;
-// These are handed from phase to phase. Each bank holds the fields of the state.
+// These are handed from phase to phase: each sweep's volume flux, and the fields of the state.
 const VOLUME_FLUXES = 5;
-const BANKS = VOLUME_FLUXES + DIM;
+const HANDED = VOLUME_FLUXES + DIM;
+
+// In 3D, the second marching kernel starts with this one. Its strips start from the same buffers.
+const MIDDLE_PHASE = 2;
 
 // A box of points, with x fastest.
 struct Block {
@@ -39,6 +41,7 @@ struct Piece {
     room: Block,
 }
 
+var<storage, read> handed_in: array<real>;
 var<storage, read_write> scratch: array<real>;
 var<workgroup> shared_scratch: array<array<real, PIECE_LANES>, SHARED_CHANNELS>;
 var<private> piece: Piece;
@@ -66,6 +69,9 @@ fn in_scratch(channel: i32, point: vec3<i32>) -> i32 {
 
 fn fetch(channel: i32, point: vec3<i32>) -> real {
     if channel < SHARED_CHANNELS { return shared_scratch[channel][in_block(piece.lanes, point)]; }
+    let in_buffers = in_block(Block(launch.tile_origin, 0, launch.tile_extent, launch.field_length), point);
+    if FIRST_PHASE >= MIDDLE_PHASE && channel < HANDED { return handed_in[in_field(channel - VOLUME_FLUXES - 1, in_buffers)]; }
+    if FIRST_PHASE == MIDDLE_PHASE { return state[in_field(channel - HANDED, in_buffers)]; }
     return scratch[in_scratch(channel, point)];
 }
 
@@ -94,13 +100,10 @@ struct Flow {
 }
 
 fn hand_on(flow: Flow) {
-    let bank = BANKS + WRITTEN_BANK * FIELDS;
-    put(bank + DENSITY, flow.gas.density);
-    put(bank + ENERGY, flow.gas.energy);
-    put_vector(bank + VELOCITY, flow.velocity);
+    put(HANDED + DENSITY, flow.gas.density);
+    put(HANDED + ENERGY, flow.gas.energy);
+    put_vector(HANDED + VELOCITY, flow.velocity);
 }
-
-const HANDED = BANKS + READ_BANK * FIELDS;
 
 fn mirrored_cell(channel: i32, cell: vec3<i32>) -> real {
     return fetch(channel, mirror_beyond(cell, CELLS));

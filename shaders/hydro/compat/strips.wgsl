@@ -1,22 +1,24 @@
 // Takes the strips along the walls through some phases of a step, with a workgroup for each piece.
 // Phase 0 is the Lagrangian one, and the sweeps follow.
 //
-// Constants: FIRST_PHASE and LAST_PHASE.
+// Constants: FIRST_PHASE and END_PHASE, the one after the last; SWEPT_AXES, in the step's order; and
+// IS_LAST_PASS, if the result goes where the marching kernel's does.
 
 #import hydro/compat/lagrange
 #import hydro/compat/sweep
 
 var<storage, read> pieces: array<Piece>;
+var<storage, read_write> handed_on: array<real>;
 
 // Whether anything reads what a phase makes of this point, or of the one at `offset` from it.
 fn is_wanted_or_below(offset: vec3<i32>) -> bool {
-    if FIRST_PHASE < LAST_PHASE { return is_within(-offset, CELLS + 1); }
+    if FIRST_PHASE + 1 < END_PHASE { return is_within(-offset, CELLS + 1); }
     return is_within(piece.stored.first - offset, piece.stored.first + piece.stored.size);
 }
 
 fn through_sweep(sweep: i32, flow: Flow) -> Flow {
     let phase = 1 + sweep;
-    if phase < FIRST_PHASE || phase > LAST_PHASE { return flow; }
+    if phase < FIRST_PHASE || phase >= END_PHASE { return flow; }
     if phase > FIRST_PHASE {
         hand_on(flow);
         workgroupBarrier();
@@ -43,10 +45,12 @@ fn wall_strips(
     // In a loop the axes might not be known to the compiler.
     flow = through_sweep(2, through_sweep(1, through_sweep(0, flow)));
     if !is_stored() { return; }
-    if LAST_PHASE < DIM {
+    if !IS_LAST_PASS {
         hand_on(flow);
         return;
     }
     if all(here < CELLS) { store_gas(at(here), flow.gas); }
     store_velocity(at(here), flow.velocity);
+    if END_PHASE > DIM { return; }
+    for (var sweep = 1; sweep < DIM; sweep++) { handed_on[in_field(sweep - 1, at(here))] = fetch(VOLUME_FLUXES + sweep, here); }
 }

@@ -1,24 +1,27 @@
 // One sweep of a strip, stage by stage, as each stage has its own rule at the walls.
-//
-// Constants: SWEPT_AXES, in the step's order.
+
 
 #import hydro/advection
 #import hydro/compat/scratch
 
-fn growth_along(axis: i32, cell: vec3<i32>) -> real {
-    return mirrored_flux(VOLUME_FLUXES + axis, cell + unit(axis), axis) - mirrored_flux(VOLUME_FLUXES + axis, cell, axis);
+fn volume_flux(sweep: i32, face: vec3<i32>) -> real {
+    return mirrored_flux(VOLUME_FLUXES + sweep, face, SWEPT_AXES[sweep]);
+}
+
+fn growth_in(sweep: i32, cell: vec3<i32>) -> real {
+    return volume_flux(sweep, cell + unit(SWEPT_AXES[sweep])) - volume_flux(sweep, cell);
 }
 
 fn volume_after(sweep: i32, cell: vec3<i32>) -> real {
     var volume: real = 1;
     for (var later = 1; later < DIM; later++) {
-        if later > sweep { volume += growth_along(SWEPT_AXES[later], cell); }
+        if later > sweep { volume += growth_in(later, cell); }
     }
     return volume;
 }
 
 fn volume_before(sweep: i32, cell: vec3<i32>) -> real {
-    return volume_after(sweep, cell) + growth_along(SWEPT_AXES[sweep], cell);
+    return volume_after(sweep, cell) + growth_in(sweep, cell);
 }
 
 // Through the low face of this lane's cell.
@@ -26,7 +29,7 @@ fn put_face_fluxes(sweep: i32, own: Gas, own_mass: real) {
     let axis = SWEPT_AXES[sweep];
     let cells = array(gas_along(axis, -2), gas_along(axis, -1), own, gas_along(axis, 1));
     let masses = vec2(cells[1].density * volume_before(sweep, here - unit(axis)), own_mass);
-    let flux = face_flux_among(mirrored_flux(VOLUME_FLUXES + axis, here, axis), cells, masses);
+    let flux = face_flux_among(volume_flux(sweep, here), cells, masses);
     put(MASS_FLUX, flux.mass);
     put(ENERGY_FLUX, flux.energy);
 }

@@ -12,6 +12,9 @@ use std::num::NonZero;
 /// Kernels index a buffer with an i32, and its elements may be f32s.
 const LARGEST_BINDING: u64 = i32::MAX as u64 * size_of::<f32>() as u64;
 
+/// The first to have the call that launches our kernels, as it numbers itself and in words.
+const OLDEST_DRIVER: (i32, &str) = (11_080, "a driver of CUDA 11.8 or later");
+
 /// CUDA has applied `CUDA_VISIBLE_DEVICES` to them already.
 pub fn adapters() -> Result<Vec<AdapterInfo>> {
     // SAFETY: this loads NVIDIA's library, which is made to be loaded at any time.
@@ -65,6 +68,12 @@ fn describe(index: usize) -> Result<AdapterInfo, DriverError> {
         workgroup_bytes: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?,
         workgroup_lanes: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
         multiprocessors: NonZero::new(get(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?),
-        lacks: compiler.is_empty().then_some(nvrtc::MISSING).into_iter().collect(),
+        lacks: [
+            (version < OLDEST_DRIVER.0, OLDEST_DRIVER.1),
+            (compiler.is_empty(), nvrtc::MISSING),
+        ]
+        .into_iter()
+        .filter_map(|(is_lacking, name)| is_lacking.then_some(name))
+        .collect(),
     })
 }

@@ -1,111 +1,116 @@
-//! The launches that take the strips through a step, and how far each reads.
+//! The launches that do a marching kernel's stages for its strips, and how far each reads.
 
 use crate::gpu::Shader;
+use crate::hydro::composition::{Composition, mask_of};
 use crate::mesh::Mesh;
 use glam::IVec3;
+use std::ops::Range;
 
 /// Layers below a box and above it.
 pub type Reach = (IVec3, IVec3);
 
-/// One launch. Phase 0 is the Lagrangian one, and the sweeps follow.
-#[derive(Clone, Copy)]
+/// The channels of `scratch.wgsl` that last for one phase.
+const PASSING_CHANNELS: usize = 5;
+
+/// One launch.
+#[derive(Clone)]
 pub struct Pass {
-    first: usize,
-    last: usize,
+    /// Phase 0 is the Lagrangian one, and the sweeps follow.
+    phases: Range<usize>,
+    /// The phase after the marching kernel's last.
+    kernel_end: usize,
     /// In the step's order.
-    swept_axes: [usize; 3],
-    dim: usize,
+    swept_axes: Vec<usize>,
 }
 
 impl Pass {
-    /// In 2D a workgroup can hold a piece with all that its step depends on. In 3D that is too much,
-    /// so each phase is a launch.
-    pub fn all_of_a_step(dim: usize, is_in_reverse: bool) -> Vec<Self> {
-        let mut swept_axes = [0, 1, 2];
-        if is_in_reverse {
-            swept_axes[..dim].reverse();
-        }
-        let pass = |first, last| Self { first, last, swept_axes, dim };
-        if dim == 2 {
-            vec![pass(0, dim)]
-        } else {
-            (0..=dim).map(|phase| pass(phase, phase)).collect()
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match (self.first, self.last) {
-            (0, 0) => "wall_lagrange",
-            (0, _) => "wall_strips",
-            _ => ["wall_sweep_x", "wall_sweep_y", "wall_sweep_z"][self.swept_axes[self.first - 1]],
+    /// For kernel `number` of a `step`. In 2D a workgroup can hold a piece with all that its step
+    /// depends on. In 3D that is too much, so each phase is a launch.
+    pub fn all_for(step: &[Composition], number: usize) -> Vec<Self> {
+        let swept_axes: Vec<_> = step.iter().flat_map(|kernel| kernel.sweeps).copied().collect();
+        let phases_of =
+            |kernel: &Composition| usize::from(kernel.starts_step) + kernel.sweeps.len();
+        let first = step[..number].iter().map(phases_of).sum();
+        let kernel_end = first + phases_of(&step[number]);
+        let pass = |phases| Self { phases, kernel_end, swept_axes: swept_axes.clone() };
+        match step {
+            [_] => vec![pass(first..kernel_end)],
+            _ => (first..kernel_end).map(|phase| pass(phase..phase + 1)).collect(),
         }
     }
 
-    pub fn ends_step(self) -> bool {
-        self.last == self.dim
-    }
-
-    fn is_whole_step(self) -> bool {
-        self.last - self.first == self.dim
-    }
-
-    /// The channels of `scratch.wgsl` that are in workgroup memory, and those in the buffer.
-    pub fn channels(self) -> [usize; 2] {
-        let (of_a_phase, bank) = (5, 2 + self.dim);
-        match self.is_whole_step() {
-            true => [of_a_phase + self.dim + bank, 0],
-            false => [of_a_phase, self.dim + 2 * bank],
+    pub fn name(&self) -> &'static str {
+        match self.phases {
+            Range { start: 0, end: 1 } => "wall_lagrange",
+            Range { start: 0, .. } => "wall_strips",
+            Range { start, .. } => {
+                ["wall_sweep_x", "wall_sweep_y", "wall_sweep_z"][self.swept_axes[start - 1]]
+            }
         }
     }
 
-    pub fn shader(self, shader: Shader) -> Shader {
-        // Pieces overlap, so one launch cannot read the bank that it writes.
-        let bank_after = |phase: usize| if self.is_whole_step() { 0 } else { phase % 2 };
+    /// Whether it leaves its result where the marching kernel does, and not in the scratch buffer.
+    pub fn is_last(&self) -> bool {
+        self.phases.end == self.kernel_end
+    }
+
+    pub fn shared_channels(&self, mesh: &Mesh) -> usize {
+        PASSING_CHANNELS + if self.phases.len() > 1 { handed_channels(mesh) } else { 0 }
+    }
+
+    pub fn shader(&self, shader: Shader, mesh: &Mesh) -> Shader {
+        let axis_of = |sweep: usize| self.swept_axes.get(sweep).map_or(0, |&axis| axis as i32);
         shader
-            .constant("FIRST_PHASE", self.first)
-            .constant("LAST_PHASE", self.last)
-            .constant("READ_BANK", bank_after(self.first + 1))
-            .constant("WRITTEN_BANK", bank_after(self.last))
-            .constant("SHARED_CHANNELS", self.channels()[0])
-            .parameter("SWEPT_AXES", IVec3::from(self.swept_axes.map(|axis| axis as i32)))
+            .constant("FIRST_PHASE", self.phases.start)
+            .constant("END_PHASE", self.phases.end)
+            .constant("IS_LAST_PASS", self.is_last())
+            .constant("SHARED_CHANNELS", self.shared_channels(mesh))
+            .parameter("SWEPT_AXES", IVec3::from([0, 1, 2].map(axis_of)))
             .file("hydro/compat/strips")
     }
 
-    fn axes_swept_in(self, phases: std::ops::RangeInclusive<usize>) -> IVec3 {
-        let sweeps = phases.filter_map(|phase| phase.checked_sub(1));
-        sweeps.map(|sweep| IVec3::AXES[self.swept_axes[sweep]]).sum()
+    fn axes_swept_in(&self, phases: Range<usize>) -> IVec3 {
+        mask_of(&self.swept_axes[phases.start.max(1) - 1..phases.end - 1])
     }
 
-    /// The layers beyond the walls that have lanes. A sweep keeps its sums in two of them along
-    /// itself, and unless it is the last, the cells' volumes in one across.
-    pub fn beyond_walls(self, mesh: &Mesh) -> IVec3 {
-        let has_volumes = self.last > 0 && self.first < self.dim;
-        (2 * self.axes_swept_in(self.first..=self.last)).max(mesh.axes() * i32::from(has_volumes))
+    /// How far these `phases` read round the points that they update.
+    fn reach_of(&self, phases: Range<usize>, mesh: &Mesh) -> Reach {
+        let both_ways = mesh.axes() * i32::from(phases.start == 0) + 3 * self.axes_swept_in(phases);
+        // A node takes its mass from the cells below it.
+        (both_ways + mesh.axes(), both_ways)
+    }
+
+    /// Of this pass and the later ones together.
+    pub fn reach(&self, mesh: &Mesh) -> Reach {
+        self.reach_of(self.phases.start..self.kernel_end, mesh)
+    }
+
+    /// How far round a strip the later passes read what this one stores.
+    pub fn margin(&self, mesh: &Mesh) -> Reach {
+        let (low, high) = self.reach_of(self.phases.end..self.kernel_end, mesh);
+        // They read the fluxes through their last cells' high faces too.
+        (low, high + mesh.axes() * i32::from(self.phases.start == 0))
     }
 
     /// How far the lanes of a piece lie round the points that it stores.
-    pub fn apron(self, mesh: &Mesh) -> Reach {
-        let (axes, along) = (mesh.axes(), self.axes_swept_in(self.first..=self.last));
-        match (self.first, self.last) {
-            (0, 0) => (axes, axes),
-            (0, _) => reach_of_a_step(mesh),
+    pub fn apron(&self, mesh: &Mesh) -> Reach {
+        let (axes, along) = (mesh.axes(), self.axes_swept_in(self.phases.clone()));
+        match self.phases {
+            Range { start: 0, end: 1 } => (axes, axes),
+            Range { start: 0, .. } => self.reach(mesh),
             _ => (axes + along, 2 * along),
         }
     }
 
-    /// How far round a strip the later passes read what this one stores.
-    pub fn margin(self, mesh: &Mesh) -> Reach {
-        let (axes, to_come) = (mesh.axes(), self.axes_swept_in(self.last + 1..=self.dim));
-        match self.last {
-            _ if self.ends_step() => (IVec3::ZERO, IVec3::ZERO),
-            // The sweeps read the fluxes through their last cells' high faces too.
-            0 => (4 * axes, 4 * axes),
-            _ => (axes + 3 * to_come, 3 * to_come),
-        }
+    /// The layers beyond the walls that have lanes. A sweep keeps its sums in two of them along
+    /// itself, and unless it is the step's last, the cells' volumes in one across.
+    pub fn beyond_walls(&self, mesh: &Mesh) -> IVec3 {
+        let has_volumes = self.phases.end > 1 && self.phases.start < mesh.dim;
+        (2 * self.axes_swept_in(self.phases.clone())).max(mesh.axes() * i32::from(has_volumes))
     }
 }
 
-/// Once the viscosity is known.
-pub fn reach_of_a_step(mesh: &Mesh) -> Reach {
-    (super::REACH * mesh.axes(), (super::REACH - 1) * mesh.axes())
+/// The channels that go from phase to phase: the volume fluxes and the state's fields.
+pub fn handed_channels(mesh: &Mesh) -> usize {
+    2 * mesh.dim + 2
 }

@@ -1,9 +1,8 @@
 //! Where the strips along the walls lie, and how a launch cuts them into a piece for each workgroup.
 
-use super::pass::{Pass, Reach, reach_of_a_step};
-use super::{REACH, interior};
+use super::pass::{Pass, Reach, handed_channels};
 use crate::error::Result;
-use crate::fields::{Fields, Tile, in_rows};
+use crate::fields::{Fields, in_rows};
 use crate::gpu::Buffer;
 use crate::mesh::{IndexBox, Mesh};
 use bytemuck::{Pod, Zeroable};
@@ -49,25 +48,28 @@ fn surroundings(mesh: &Mesh, points: IndexBox, reach: Reach, beyond: IVec3) -> I
     mesh.clip(widened.intersect(all).extend(reach.0, reach.1), beyond)
 }
 
-/// A tile's share of the points that feel a wall.
-pub struct Strips(Vec<IndexBox>);
+/// A box of points along a wall.
+pub struct Strip {
+    points: IndexBox,
+    /// What its first pass leaves in the scratch buffer.
+    room: Block,
+}
 
-impl Strips {
-    /// As deep in the ghosts as a step can ever update.
-    pub fn new(fields: &Fields, tile: &Tile) -> Self {
-        let mesh = fields.mesh();
-        let depth = fields.halo - (REACH + 1) * mesh.axes();
-        Self(mesh.points_near(tile.cells, depth).without(interior(mesh)))
+impl Strip {
+    /// Also returns the length of that buffer.
+    pub fn lay_out(mesh: &Mesh, boxes: Vec<IndexBox>, first: &Pass) -> (Vec<Self>, usize) {
+        let mut values = 0;
+        let strip = |points| {
+            let room = Block::new(stored_by(first, mesh, points), values);
+            values += if first.is_last() { 0 } else { handed_channels(mesh) * room.count as usize };
+            Self { points, room }
+        };
+        (boxes.into_iter().map(strip).collect(), values)
     }
+}
 
-    /// For each, the points on which its step depends.
-    fn rooms(&self, mesh: &Mesh) -> impl Iterator<Item = IndexBox> {
-        self.0.iter().map(|&strip| surroundings(mesh, strip, reach_of_a_step(mesh), IVec3::ZERO))
-    }
-
-    pub fn scratch_values(&self, mesh: &Mesh, pass: Pass) -> usize {
-        pass.channels()[1] * self.rooms(mesh).map(IndexBox::count).sum::<usize>()
-    }
+fn stored_by(pass: &Pass, mesh: &Mesh, strip: IndexBox) -> IndexBox {
+    if pass.is_last() { strip } else { surroundings(mesh, strip, pass.margin(mesh), IVec3::ZERO) }
 }
 
 pub struct Pieces {
@@ -76,32 +78,18 @@ pub struct Pieces {
 }
 
 impl Pieces {
-    pub fn new(fields: &Fields, strips: &Strips, pass: Pass, lanes: usize) -> Result<Self> {
+    pub fn new(fields: &Fields, strips: &[Strip], pass: &Pass, lanes: usize) -> Result<Self> {
         let (gpu, mesh) = (&fields.gpu, fields.mesh());
-        let (mut pieces, mut offset) = (Vec::new(), 0);
-        for (&strip, room) in strips.0.iter().zip(strips.rooms(mesh)) {
-            let wanted = match pass.margin(mesh) {
-                (IVec3::ZERO, IVec3::ZERO) => strip,
-                margin => surroundings(mesh, strip, margin, IVec3::ZERO),
-            };
-            let round = |points| {
-                let lanes = surroundings(mesh, points, pass.apron(mesh), pass.beyond_walls(mesh));
-                lanes.intersect(surroundings(
-                    mesh,
-                    strip,
-                    reach_of_a_step(mesh),
-                    pass.beyond_walls(mesh),
-                ))
-            };
-            let size = piece_size(wanted.size(), round(wanted).size(), pass.apron(mesh), lanes);
+        let (apron, beyond, mut pieces) = (pass.apron(mesh), pass.beyond_walls(mesh), Vec::new());
+        for &Strip { points, room } in strips {
+            let wanted = stored_by(pass, mesh, points);
+            let needed = surroundings(mesh, points, pass.reach(mesh), beyond);
+            let round = |stored| surroundings(mesh, stored, apron, beyond).intersect(needed);
+            let size = piece_size(wanted.size(), round(wanted).size(), apron, lanes);
             pieces.extend(wanted.blocks(size.ok_or_else(|| gpu.too_few_lanes())?).map(|stored| {
-                let [stored, lanes] = [stored, round(stored)].map(|points| Block::new(points, 0));
-                Piece { stored, lanes, room: Block::new(room, offset) }
+                Piece { stored: Block::new(stored, 0), lanes: Block::new(round(stored), 0), room }
             }));
-            offset += pass.channels()[1] * room.count();
         }
-        // The two ends of the rows share pages of memory.
-        pieces.sort_by_key(|piece| piece.stored.first.z);
         let groups = in_rows(pieces.len() as u32);
         pieces.resize(groups.element_product() as usize, Piece::zeroed());
         Ok(Self { table: Buffer::holding(gpu, &pieces)?, groups })
