@@ -20,7 +20,8 @@ var<storage, read> viscosity: array<real>;
 var<storage, read> clock: Clock;
 
 // Each sum takes four lanes. They add a quarter of its terms each, and then store a limb each.
-const_assert 4 * TERMS <= PATCH_LANES;
+// A surface patch has one more sum, its area.
+const_assert 4 * (TERMS + 1) <= PATCH_LANES;
 
 const PROBE_HEIGHT = 0.5;
 
@@ -55,7 +56,7 @@ fn surface_of_base(area: Vector) -> Surface {
 var<workgroup> shares: array<Share, PATCH_LANES>;
 // The lanes that have one, in any order: the sums are exact.
 var<workgroup> share_count: atomic<i32>;
-var<workgroup> quarters: array<Sum, 4 * TERMS>;
+var<workgroup> quarters: array<Sum, 4 * (TERMS + 1)>;
 
 fn keep_share(share: Share) {
     var kept = share;
@@ -112,6 +113,12 @@ fn quarter_of_term(term: i32, quarter: i32, count: i32) -> Sum {
     return sum;
 }
 
+fn sum_of_quarters(term: i32) -> Sum {
+    var sum = quarters[4 * term];
+    for (var quarter = 1; quarter < 4; quarter++) { sum = plus_sum(sum, quarters[4 * term + quarter]); }
+    return sum;
+}
+
 @compute @workgroup_size(PATCH_LANES)
 fn body_loads(invocation: Invocation) {
     if clock.phase != STEPPING { return; }
@@ -133,9 +140,7 @@ fn body_loads(invocation: Invocation) {
     workgroupBarrier();
 
     if count == 0 || term >= TERMS { return; }
-    var sum = quarters[4 * term];
-    for (var quarter = 1; quarter < 4; quarter++) { sum = plus_sum(sum, quarters[4 * term + quarter]); }
     let header = (launch.slot * RECORDS_PER_STEP + poses[body].record) * (1 + TERMS);
     if lane < 2 { atomicStore(&sums[header].words[lane], u64(select(launch.slot, bodies[body].id + 1, lane == 0))); }
-    add_limb(header + 1 + term, sum, lane & 3);
+    add_limb(header + 1 + term, sum_of_quarters(term), lane & 3);
 }

@@ -53,8 +53,6 @@ const TIE = 1e-3;
 // Along a thin part their sum would point down its length, and stop the stream.
 const OPPOSED = 0.53;
 
-
-
 fn from_segment(point: Vector, half_length: real, radius: real) -> Surface {
     let away = point - Vector(clamp(point.x, -half_length, half_length), 0, 0);
     // On the segment itself, any way is out.

@@ -32,7 +32,6 @@ var<storage, read_write> elements: array<real>;
 
 // Each lane's area in the part that is being summed.
 var<workgroup> areas: array<real, PATCH_LANES>;
-const_assert 4 * (TERMS + 1) <= PATCH_LANES;
 
 // A face this near to a side of a patch's box, and this nearly along it, lies in it.
 const ON_A_SIDE = 0.25;
@@ -129,15 +128,9 @@ fn part_of(whole: Share, share: real) -> Share {
     return part;
 }
 
-fn sum_of_term(term: i32, count: i32) -> Sum {
+fn quarter_of_areas(quarter: i32) -> Sum {
     var sum = Sum();
-    for (var quarter = 0; quarter < 4; quarter++) { sum = plus_sum(sum, quarter_of_term(term, quarter, count)); }
-    return sum;
-}
-
-fn sum_of_areas() -> Sum {
-    var sum = Sum();
-    for (var lane = 0; lane < PATCH_LANES; lane++) { sum = plus_term(sum, areas[lane]); }
+    for (var lane = quarter; lane < PATCH_LANES; lane += 4) { sum = plus_term(sum, areas[lane]); }
     return sum;
 }
 
@@ -163,11 +156,11 @@ fn measure_surfaces(invocation: Invocation) {
         workgroupBarrier();
         let count = atomicLoad(&share_count);
         let term = lane / 4;
-        if count > 0 && term <= TERMS {
-            var sum: Sum;
-            if term < TERMS { sum = sum_of_term(term, count); } else { sum = sum_of_areas(); }
-            add_limb((launch.slot * SURFACE_PATCHES + number) * (TERMS + 1) + term, sum, lane & 3);
-        }
+        if term < TERMS { quarters[lane] = quarter_of_term(term, lane & 3, count); }
+        if term == TERMS && count > 0 { quarters[lane] = quarter_of_areas(lane & 3); }
         workgroupBarrier();
+        if count > 0 && term <= TERMS {
+            add_limb((launch.slot * SURFACE_PATCHES + number) * (TERMS + 1) + term, sum_of_quarters(term), lane & 3);
+        }
     }
 }

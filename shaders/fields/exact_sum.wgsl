@@ -35,9 +35,10 @@ fn plus_term(sum: Sum, term: real) -> Sum {
     let place = exponent_of(term) + UNIT_WINDOW * LIMB_BITS;
     if place >= (sum.window + 1) * LIMB_BITS { wide = raised(sum, place / LIMB_BITS); }
     let top = term * power_of_two((UNIT_WINDOW - wide.window) * LIMB_BITS);
-    // Each limb is what the whole part gains in the next places, so that none waits for another.
-    let wholes = trunc(top * vec4(1, LIMB_SCALE, LIMB_SCALE * LIMB_SCALE, LIMB_SCALE * LIMB_SCALE * LIMB_SCALE));
-    return Sum(wide.limbs + small_wholes(vec4(wholes.x, wholes.yzw - LIMB_SCALE * wholes.xyz)), wide.window);
+    let high = (top - trunc(top)) * LIMB_SCALE;
+    let middle = (high - trunc(high)) * LIMB_SCALE;
+    let low = (middle - trunc(middle)) * LIMB_SCALE;
+    return Sum(wide.limbs + small_wholes(vec4(top, high, middle, low)), wide.window);
 }
 
 fn plus_sum(a: Sum, b: Sum) -> Sum {

@@ -27,7 +27,7 @@ fn power_of_two(exponent: i32) -> real {
     return bitcast<real>((exponent + EXPONENT_BIAS) << LEADING_FRACTION_BITS);
 }
 
-// From whole numbers under 2^24, which need no 64-bit conversion.
+// The whole parts of values under 2^24, which need no 64-bit conversion.
 fn small_wholes(v: vec4<real>) -> vec4<Whole> {
     return vec4<Whole>(vec4<i32>(v));
 }

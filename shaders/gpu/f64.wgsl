@@ -20,9 +20,9 @@ fn power_of_two(exponent: i32) -> real {
     return bitcast<real>(u64(u32(exponent + EXPONENT_BIAS) << LEADING_FRACTION_BITS) << 32);
 }
 
-// From whole numbers under 2^24.
+// The whole parts of values under 2^24.
 fn small_wholes(v: vec4<real>) -> vec4<Whole> {
-    return v;
+    return trunc(v);
 }
 
 // 1/x to rounding, for x within f32's range, where the units and the floors keep it.

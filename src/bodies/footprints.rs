@@ -31,7 +31,7 @@ pub fn claim(bounds: Bounds, frame: &CellFrame) -> Bounds {
 pub struct Footprints {
     /// For each tile: the points to fill, ghosts included. For conservative walls no two overlap.
     pub filled: Vec<PatchTable>,
-    /// For mirror walls its own cells among them, where loads are read. For conservative ones, all
+    /// For mirror walls its own cells round those, where loads are read. For conservative ones, all
     /// that the fill reads.
     pub read: Vec<PatchTable>,
     /// The boxes in which the fill may change what the domain's sides make of the gas.
@@ -86,18 +86,18 @@ impl Footprints {
             let (is_conservative, probed) = (self.is_conservative, fields.halo - depth);
             let add_patches = |(mut to_fill, mut to_read): (Vec<_>, Vec<_>), (body, &points)| {
                 let of_body = |patch| (patch, body);
-                for patch in mesh.images_in(points, region) {
-                    if is_conservative {
+                if is_conservative {
+                    for patch in mesh.images_in(points, region) {
                         to_fill.extend(
                             uncovered(patch, earlier_patches(body)).into_iter().map(of_body),
                         );
-                    } else {
-                        to_fill.push(of_body(patch));
-                        to_read.push(of_body(patch.intersect(tile.cells)));
                     }
-                }
-                if is_conservative {
                     to_read.extend(mesh.images_in(points.grow(probed), tile.stored).map(of_body));
+                } else {
+                    to_fill.extend(
+                        mesh.images_in(changed_by(&rigids[body], frame), region).map(of_body),
+                    );
+                    to_read.extend(mesh.images_in(points, tile.cells).map(of_body));
                 }
                 (to_fill, to_read)
             };
@@ -119,6 +119,12 @@ impl Footprints {
         }
         Ok(records)
     }
+}
+
+/// The points whose node, or the middle of whose cell, it affects.
+fn changed_by(rigid: &Rigid, frame: &CellFrame) -> IndexBox {
+    let bounds = affected(rigid.bounds, frame);
+    frame.points_round_image(Bounds { min: bounds.min + 0.5 * frame.spacing, ..bounds })
 }
 
 /// What `others` leave of `patch`.

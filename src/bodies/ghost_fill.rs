@@ -1,6 +1,6 @@
 //! The pass that overwrites the solid with the mirror image of the gas.
 
-use super::{DeviceBodies, Footprints};
+use super::{DeviceBodies, Footprints, MIRROR_RESIDENT};
 use crate::error::Result;
 use crate::fields::{Fields, PatchKernel, PatchTable, TileBuffers};
 use crate::gpu::Shader;
@@ -49,9 +49,10 @@ impl GhostFill {
             .constant("FILLS_IN_PLACE", is_conservative)
             .file("bodies/ghost_fill");
         let kernel = |name| PatchKernel::new(&fields.gpu, shader.clone(), name);
+        let resident = (!is_conservative).then_some(MIRROR_RESIDENT);
         Ok(Self {
             solid_fraction: fields.allocate(1)?,
-            fill: kernel("fill_bodies")?,
+            fill: PatchKernel::tuned(&fields.gpu, shader.clone(), "fill_bodies", resident)?,
             copy: kernel("keep_fill")?,
             undo: kernel(if is_conservative { "swap_fill" } else { "forget_bodies" })?,
         })

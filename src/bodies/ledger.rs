@@ -3,6 +3,7 @@
 use super::rigid::Rigid;
 use super::roster::Roster;
 use super::surfaces::MeasuredPatch;
+use super::tagged::{Tag, collect_in_order};
 use crate::problem::Wrench;
 use bytemuck::{Pod, Zeroable};
 use nalgebra::Vector6;
@@ -25,9 +26,7 @@ pub struct PatchLoad {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Entry {
-    /// Its step's place in the batch.
-    slot: u64,
-    id: u64,
+    tag: Tag,
     load: Wrench,
     acceleration: [f64; 6],
 }
@@ -41,10 +40,9 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn add_step(&mut self, roster: &Roster) {
-        let (requests, slot) = (&roster.problem.loads, self.steps as u64);
+        let (requests, slot) = (&roster.problem.loads, self.steps);
         let entry = |rigid: &Rigid| Entry {
-            slot,
-            id: rigid.id as u64,
+            tag: Tag::new(slot, rigid),
             load: rigid.save().load,
             acceleration: rigid.stride.acceleration.into(),
         };
@@ -65,22 +63,21 @@ impl Ledger {
         if patches == 0 && !requests.needs_every_body() {
             return Vec::new();
         }
-        let mut entries = roster.courier.comm.collect_on_root(self.entries);
-        entries.par_sort_unstable_by_key(|entry| (entry.slot, entry.id));
-        let steps = entries.chunk_by(|entry, next| entry.slot == next.slot).map(|entries| {
-            let measured =
-                requests.patches().zip(&on_patches[entries[0].slot as usize * patches..]);
-            let patches = measured.map(|((body, _), MeasuredPatch { load, area })| {
-                let entry = entries[entries.partition_point(|entry| entry.id < body.id as u64)];
-                let load = load.at_probes - load.layer_mass * Vector6::from(entry.acceleration);
-                PatchLoad { load: load.into(), area: *area }
+        let entries = collect_in_order(&roster.courier.comm, self.entries, |entry| entry.tag);
+        let steps =
+            entries.chunk_by(|entry, next| entry.tag.slot == next.tag.slot).map(|entries| {
+                let measured = requests.patches().zip(&on_patches[entries[0].tag.slot * patches..]);
+                let patches = measured.map(|((body, _), MeasuredPatch { load, area })| {
+                    let entry = entries[entries.partition_point(|entry| entry.tag.id < body.id)];
+                    let load = load.at_probes - load.layer_mass * Vector6::from(entry.acceleration);
+                    PatchLoad { load: load.into(), area: *area }
+                });
+                let bodies = entries.iter().filter(|_| requests.needs_every_body());
+                StepLoads {
+                    bodies: bodies.map(|entry| entry.load).collect(),
+                    patches: patches.collect(),
+                }
             });
-            let bodies = entries.iter().filter(|_| requests.needs_every_body());
-            StepLoads {
-                bodies: bodies.map(|entry| entry.load).collect(),
-                patches: patches.collect(),
-            }
-        });
         steps.collect()
     }
 }

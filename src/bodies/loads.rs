@@ -2,7 +2,7 @@
 
 use super::rigid::Load;
 use super::walls::{self, ConservativeWalls};
-use super::{DeviceBodies, GhostFill, Roster};
+use super::{DeviceBodies, GhostFill, MIRROR_RESIDENT, Roster};
 use crate::comm::Post;
 use crate::error::Result;
 use crate::fields::{DeviceSum, ExactSum, Fields, PatchKernel, PatchTable, Tile};
@@ -157,7 +157,10 @@ impl Loads {
         let shader = (layout.include(shader, fields, problem))
             .constant("TELLS_THE_GAS", true)
             .parameter("RECORDS_PER_STEP", room);
-        let name = if problem.has_conservative_walls() { "wall_loads" } else { "body_loads" };
+        let (name, resident) = match problem.has_conservative_walls() {
+            true => ("wall_loads", None),
+            false => ("body_loads", Some(MIRROR_RESIDENT)),
+        };
         let most_queued_steps = if problem.has_moving_body() {
             1
         } else {
@@ -167,7 +170,7 @@ impl Loads {
 
         Ok(Self {
             most_queued_steps,
-            kernel: PatchKernel::new(gpu, shader, name)?,
+            kernel: PatchKernel::tuned(gpu, shader, name, resident)?,
             records: StepLog::new(gpu, most_queued_steps, room * layout.len())?,
             room,
             in_use: 0,
@@ -181,7 +184,10 @@ impl Loads {
         (self.in_use, self.places) = (places.iter().flatten().count(), places);
         // Only moving bodies outgrow it. They use one slot, so the kernel need not know.
         if self.in_use > self.room {
-            self.room = self.in_use * 3 / 2;
+            let most = fields.gpu.adapter().info.largest_binding as usize
+                / size_of::<DeviceSum>()
+                / self.layout.len();
+            self.room = (self.in_use * 3 / 2).min(most).max(self.in_use);
             self.records = StepLog::new(&fields.gpu, 1, self.room * self.layout.len())?;
         }
         Ok(())

@@ -26,6 +26,7 @@ mod shape_tables;
 mod solid_tables;
 mod state;
 mod surfaces;
+mod tagged;
 mod time_step;
 mod troubles;
 mod walls;
@@ -63,6 +64,9 @@ use walls::ConservativeWalls;
 
 /// Fewer bodies than this are not worth waking a thread for.
 const BODIES_A_THREAD: usize = 256;
+
+/// The kernels of mirror walls mostly wait, so more workgroups pay for a few spilled registers.
+const MIRROR_RESIDENT: usize = 5;
 
 /// How many layers of the state the ghost fill reads beyond the points that it fills.
 pub fn fill_reach(problem: &Problem) -> IVec3 {

@@ -2,18 +2,17 @@
 
 use super::roster::Roster;
 use super::state::{BodyState, SavedBody};
+use super::tagged::{Tag, collect_in_order};
 use crate::error::Result;
 use crate::problem::Kinematics;
 use bytemuck::{Pod, Zeroable};
-use rayon::prelude::*;
+
 use std::ops::Range;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Row {
-    /// Its step's place in the batch.
-    slot: u64,
-    id: u64,
+    tag: Tag,
     body: SavedBody,
 }
 
@@ -39,12 +38,11 @@ impl Reports {
         let [first, end] =
             [ids.start, ids.end].map(|id| roster.rigids.partition_point(|rigid| rigid.id < id));
         let own = (first..end).filter(|&place| roster.owns(&roster.postings[place]));
-        let slot = self.steps as u64;
-        self.rows.extend(own.map(|place| &roster.rigids[place]).map(|rigid| Row {
-            slot,
-            id: rigid.id as u64,
-            body: rigid.save(),
-        }));
+        let slot = self.steps;
+        self.rows.extend(
+            own.map(|place| &roster.rigids[place])
+                .map(|rigid| Row { tag: Tag::new(slot, rigid), body: rigid.save() }),
+        );
         self.steps += 1;
         self.is_due |= !ids.is_empty();
     }
@@ -59,11 +57,10 @@ impl Reports {
     pub fn collect(self, roster: &Roster) -> Vec<Vec<BodyState>> {
         let mut steps = vec![Vec::new(); self.steps];
         if self.is_due {
-            let mut rows = roster.courier.comm.collect_on_root(self.rows);
-            rows.par_sort_unstable_by_key(|row| (row.slot, row.id));
-            for Row { slot, id, body } in rows {
-                let state = body.state(id as usize, &roster.problem.bodies, &roster.map.frame);
-                steps[slot as usize].push(state);
+            for Row { tag, body } in
+                collect_in_order(&roster.courier.comm, self.rows, |row| row.tag)
+            {
+                steps[tag.slot].push(body.state(tag.id, &roster.problem.bodies, &roster.map.frame));
             }
         }
         steps
@@ -81,7 +78,7 @@ pub fn saved(roster: &Roster) -> Result<Vec<SavedBody>> {
     let words = roster.courier.comm.concatenate(own)?;
     let mut saved = vec![SavedBody::zeroed(); roster.problem.bodies.len()];
     for row in bytemuck::cast_slice::<_, Row>(&words) {
-        saved[row.id as usize] = row.body;
+        saved[row.tag.id] = row.body;
     }
     Ok(saved)
 }

@@ -24,8 +24,11 @@ impl Bands {
     pub fn best(shape: ColumnShape, wave: usize, points: IndexBox, core: IndexBox) -> Self {
         let [points, core] = [points, core.intersect(points)].map(|all| shape.swap_box(all));
         let (block, most_rows) = (shape.useful_lanes(), shape.tuning.most_rows);
-        let choices = (FEWEST_ROWS..=most_rows)
+        let choices = (FEWEST_ROWS..=2 * most_rows)
             .map(|rows| Self::new(block.with_y(rows), points, core, shape.clips_first_band));
+        // Longer columns than suit the kernel pay only if they end a small launch in one wave.
+        let is_one_wave = |bands: &Self| bands.groups.as_usizevec3().element_product() <= wave;
+        let choices = choices.filter(|bands| bands.rows <= most_rows || is_one_wave(bands));
         let time = |bands: &Self| bands.time(shape, wave, points);
         // A core that is left to the rim would hide no message.
         let best = choices.min_by_key(|bands| (bands.core.is_empty(), time(bands)));
@@ -48,31 +51,23 @@ impl Bands {
         }
     }
 
-    /// In layers marched, times the workgroups that share a multiprocessor meanwhile.
+    /// In layers marched. A part-filled wave takes as long as a full one.
     fn time(&self, shape: ColumnShape, wave: usize, points: IndexBox) -> usize {
         let start_up = shape.apron_low.y + shape.apron_high.y + 1;
         let column = (start_up + self.rows) as usize;
-        let waves = |groups| sharers(groups, wave, shape.tuning.resident);
         let block = shape.useful_lanes().with_y(self.rows);
         let across = |groups: IVec3| groups.x as usize * groups.z as usize;
         let left_out = (self.core.size() + block - 1) / block;
         if self.core.is_empty() {
-            return waves(across(self.groups) * self.groups.y as usize) * column;
+            return (across(self.groups) * self.groups.y as usize).div_ceil(wave) * column;
         }
         let beside = (across(self.groups) - across(left_out)) * left_out.y as usize;
         // The bands below and above the core are mostly far shorter than the rest.
         let cap_layers = points.size().y - self.core.size().y;
         let caps =
             across(self.groups) * (cap_layers + (self.groups.y - left_out.y) * start_up) as usize;
-        waves(beside + caps / column) * column
+        (beside + caps / column).div_ceil(wave) * column
     }
-}
-
-/// The workgroups on each multiprocessor, summed over the waves. A part-filled wave is quicker than a
-/// full one, but only down to three quarters: fewer workgroups just wait more.
-fn sharers(groups: usize, wave: usize, resident: usize) -> usize {
-    let in_last = (groups % wave * resident).div_ceil(wave);
-    groups / wave * resident + if in_last == 0 { 0 } else { in_last.max(resident - resident / 4) }
 }
 
 #[cfg(test)]

@@ -7,6 +7,9 @@ use crate::mesh::IndexBox;
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, UVec3};
 
+/// Of a workgroup.
+const LANES: usize = 128;
+
 /// Vulkan promises no more workgroups than this on an axis.
 const MOST_GROUPS: u32 = 65_535;
 
@@ -30,24 +33,14 @@ struct Patch {
 }
 
 /// A table in the making.
+#[derive(Default)]
 pub struct PatchList {
     patches: Vec<Patch>,
-    lanes: usize,
     groups: u32,
     values: usize,
 }
 
-impl Default for PatchList {
-    fn default() -> Self {
-        Self::for_lanes(PatchKernel::USUAL_LANES)
-    }
-}
-
 impl PatchList {
-    pub fn for_lanes(lanes: usize) -> Self {
-        Self { patches: Vec::new(), lanes, groups: 0, values: 0 }
-    }
-
     pub fn push(&mut self, points: IndexBox, tag: usize) {
         self.push_with_room(points, tag, 0);
     }
@@ -67,7 +60,7 @@ impl PatchList {
             ..Patch::zeroed()
         });
 
-        self.groups += points.count().div_ceil(self.lanes) as u32;
+        self.groups += points.count().div_ceil(LANES) as u32;
         self.values += channels * points.count();
     }
 
@@ -99,7 +92,6 @@ impl PatchList {
 
 pub struct PatchTable {
     buffer: StreamedBuffer<Patch>,
-    lanes: usize,
     groups: u32,
     run_length: u32,
 }
@@ -109,33 +101,35 @@ impl PatchTable {
         Ok(Self {
             buffer: StreamedBuffer::holding(gpu, &list.entries())?,
             run_length: list.run_length(),
-            lanes: list.lanes,
+
             groups: list.groups,
         })
     }
 
     pub fn rewrite(&mut self, list: &PatchList) -> Result<()> {
-        (self.lanes, self.groups, self.run_length) = (list.lanes, list.groups, list.run_length());
+        (self.groups, self.run_length) = (list.groups, list.run_length());
         self.buffer.replace(&list.entries())
     }
 }
 
 pub struct PatchKernel {
     kernel: Kernel,
-    lanes: usize,
 }
 
 impl PatchKernel {
-    /// The lanes of a workgroup, unless a kernel and its tables ask for others.
-    pub const USUAL_LANES: usize = 128;
-
     pub fn new(gpu: &Gpu, shader: Shader, name: &'static str) -> Result<Self> {
-        Self::with_lanes(gpu, shader, name, Self::USUAL_LANES)
+        Self::tuned(gpu, shader, name, None)
     }
 
-    pub fn with_lanes(gpu: &Gpu, shader: Shader, name: &'static str, lanes: usize) -> Result<Self> {
-        let shader = shader.constant("PATCH_LANES", lanes);
-        Ok(Self { kernel: Kernel::new(gpu, &shader, name)?, lanes })
+    /// The same, with registers for `resident` workgroups on a multiprocessor.
+    pub fn tuned(
+        gpu: &Gpu,
+        shader: Shader,
+        name: &'static str,
+        resident: Option<usize>,
+    ) -> Result<Self> {
+        let shader = shader.constant("PATCH_LANES", LANES);
+        Ok(Self { kernel: Kernel::tuned(gpu, &shader, name, resident)? })
     }
 
     pub fn launch(&self, tile: &Tile, table: &PatchTable, bindings: &[Binding]) {
@@ -150,7 +144,6 @@ impl PatchKernel {
         slot: usize,
         bindings: &[Binding],
     ) {
-        assert_eq!(table.lanes, self.lanes, "the table is for other workgroups");
         let mut launch = tile.launch(slot);
         launch.rows = table.run_length as i32;
         self.kernel.launch(
@@ -168,8 +161,8 @@ mod tests {
 
     proptest! {
         #[test]
-        fn each_workgroup_has_its_patch_among_its_candidates(sizes in prop::collection::vec(1..9000, 1..40)) {
-            let mut list = PatchList::for_lanes(1);
+        fn each_workgroup_has_its_patch_among_its_candidates(sizes in prop::collection::vec(1..1_000_000, 1..40)) {
+            let mut list = PatchList::default();
             sizes.iter().for_each(|&size| list.push(IndexBox::new(IVec3::ZERO, IVec3::ONE.with_x(size)), 0));
             let (entries, run) = (list.entries(), list.run_length());
             let last = in_rows(list.groups).element_product() - 1;

@@ -56,8 +56,8 @@ const SWEEP_Y_Z: Composition = Composition {
     sweeps: &[Y, Z],
     later: &[],
     along: Z,
-    plain: Tuning { lanes: [16, 24], resident: 1, most_rows: LONG },
-    laden: Tuning { lanes: [16, 24], resident: 1, most_rows: LONG },
+    plain: Tuning { lanes: [16, 24], resident: 1, most_rows: 100 },
+    laden: Tuning { lanes: [16, 24], resident: 1, most_rows: 100 },
     single: Tuning { lanes: [32, 20], resident: 1, most_rows: LONG },
 };
 const LAGRANGE_Z: Composition = Composition {

@@ -1,5 +1,6 @@
 //! The gas of a problem, and uniform states of it.
 
+use super::Allowed;
 use glam::DVec3;
 
 /// The ideal gas's equation of state, from its internal energy per unit mass.
@@ -78,10 +79,18 @@ impl Flow {
     }
 
     pub fn is_physical(&self) -> bool {
-        let is_positive = |value: f64| value > 0.0 && value.is_finite();
-        [self.density, self.pressure, self.gamma - 1.0].into_iter().all(is_positive)
-            && self.velocity.is_finite()
-            && (0.0..=1.0).contains(&self.tracer)
+        self.fault().is_none() && self.velocity.is_finite()
+    }
+
+    /// The first of its gas's values that is not allowed. A wrong gamma spoils the pressure too.
+    pub fn fault(&self) -> Option<(Allowed, f64)> {
+        let values = [
+            (Allowed::positive("density"), self.density),
+            (Allowed::GAMMA, self.gamma),
+            (Allowed::TRACER, self.tracer),
+            (Allowed::positive("pressure"), self.pressure),
+        ];
+        values.into_iter().find(|&(allowed, value)| !allowed.admits(value))
     }
 
     /// The gas behind a shock that runs into this one, by the Rankine-Hugoniot relations.

@@ -1,5 +1,6 @@
 //! A checked problem: what a deck means, in numbers.
 
+mod allowed;
 mod ambient;
 mod body;
 mod charge;
@@ -25,6 +26,7 @@ mod survey;
 mod timing;
 mod units;
 
+pub use allowed::Allowed;
 pub use ambient::Ambient;
 pub use body::{Body, Inertia, Kinematics, Motion, turn};
 pub use charge::Charge;

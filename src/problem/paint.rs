@@ -1,30 +1,10 @@
 //! Paints the initial state on the host, a slab at a time.
 
-use super::{InitialState, Medium, StateField, Thermal, heat_capacity};
+use super::{Allowed, InitialState, Medium, StateField, Thermal, heat_capacity};
 use crate::error::{Error, Result};
 use crate::formula::Formula;
 use crate::mesh::{IndexBox, Mesh};
 use glam::{DVec3, IVec3};
-
-/// A state's key, and the values that it may take.
-#[derive(Clone, Copy)]
-struct Key {
-    name: &'static str,
-    wanted: &'static str,
-    allows: fn(f64) -> bool,
-}
-
-const fn positive(name: &'static str) -> Key {
-    Key { name, wanted: "a positive number", allows: |value| value > 0.0 }
-}
-
-const VELOCITY: Key = Key { name: "velocity", wanted: "a finite number", allows: |_| true };
-const GAMMA: Key = Key { name: "gamma", wanted: "a number above 1", allows: |value| value > 1.0 };
-const TRACER: Key = Key {
-    name: "tracer",
-    wanted: "a number from 0 to 1",
-    allows: |value| (0.0..=1.0).contains(&value),
-};
 
 impl InitialState {
     /// The gas's fields over `points`, one after another.
@@ -41,22 +21,24 @@ impl InitialState {
         for (number, state) in self.states.iter().enumerate() {
             let brush = Brush { mesh, points, state: number, shift: IVec3::ZERO };
             for run in state.region.cell_runs(mesh, self.painting, points) {
-                for (field, key, formula) in [
-                    (&mut *densities, positive("density"), &state.density),
-                    (&mut *tracers, TRACER, &state.tracer),
-                    (&mut *gammas, GAMMA, &state.gamma),
+                for (field, allowed, formula) in [
+                    (&mut *densities, Allowed::positive("density"), &state.density),
+                    (&mut *tracers, Allowed::TRACER, &state.tracer),
+                    (&mut *gammas, Allowed::GAMMA, &state.gamma),
                 ] {
                     if let Some(formula) = formula.as_ref().filter(|_| !field.is_empty()) {
-                        brush.paint_formula(field, run, key, formula)?;
+                        brush.paint_formula(field, run, allowed, formula)?;
                     }
                 }
                 if let Some(thermal) = &state.thermal {
-                    let key = positive(if matches!(thermal, Thermal::Energy(_)) {
+                    let allowed = Allowed::positive(if matches!(thermal, Thermal::Energy(_)) {
                         "energy"
                     } else {
                         "pressure"
                     });
-                    brush.paint(energies, run, key, thermal.as_constant(), |at| thermal.at(at))?;
+                    brush.paint(energies, run, allowed, thermal.as_constant(), |at| {
+                        thermal.at(at)
+                    })?;
                     thermals[points.index_of(run.min)..][..run.count()].fill(Some(thermal));
                 }
             }
@@ -67,7 +49,7 @@ impl InitialState {
                 for (component, formula) in
                     velocities.chunks_mut(count).zip(state.velocity.iter().flatten())
                 {
-                    brush.paint_formula(component, run, VELOCITY, formula)?;
+                    brush.paint_formula(component, run, Allowed::VELOCITY, formula)?;
                 }
             }
         }
@@ -99,17 +81,17 @@ impl Brush<'_> {
         &self,
         field: &mut [f64],
         run: IndexBox,
-        key: Key,
+        allowed: Allowed,
         formula: &Formula,
     ) -> Result<()> {
-        self.paint(field, run, key, formula.as_constant(), |at| formula.at(at.as_ref()))
+        self.paint(field, run, allowed, formula.as_constant(), |at| formula.at(at.as_ref()))
     }
 
     fn paint(
         &self,
         field: &mut [f64],
         run: IndexBox,
-        key: Key,
+        allowed: Allowed,
         constant: Option<f64>,
         value_at: impl Fn(DVec3) -> f64,
     ) -> Result<()> {
@@ -118,17 +100,19 @@ impl Brush<'_> {
             values.fill(constant);
             return Ok(());
         }
-        let (Key { name, wanted, allows }, is_on_nodes) = (key, key.name == VELOCITY.name);
+        let is_on_nodes = allowed.key == Allowed::VELOCITY.key;
         for (value, point) in values.iter_mut().zip(run.points()) {
             let position = match is_on_nodes {
                 true => self.mesh.node_position(point + self.shift),
                 false => self.mesh.cell_center(point),
             };
             *value = value_at(position);
-            if !(value.is_finite() && allows(*value)) {
+            if !allowed.admits(*value) {
                 let (state, position) = (self.state, self.mesh.trim(position));
                 return Err(Error::input(format!(
-                    "state.{state}.{name}: gives {value} at {position:?}, not {wanted}"
+                    "state.{state}.{}: gives {value} at {position:?}, but must be {}",
+                    allowed.key,
+                    allowed.wanted(*value)
                 )));
             }
         }

@@ -18,7 +18,7 @@ fn a_wrong_key_or_value_is_named() {
         ("time.steps=-1", &["time.steps", "0 or more"]),
         ("state=[]", &["state", "at least one"]),
         ("state.0.density=-1", &["state.0.density", "must be positive"]),
-        ("state.0.density=x - 0.5", &["state.0.density", "not a positive number"]),
+        ("state.0.density=x - 0.5", &["state.0.density", "but must be positive"]),
         ("state.0.velocity=['log(x - 2)', 0]", &["state.0.velocity", "NaN"]),
         ("state.0.energy=1", &["state.0.energy", "either this or `pressure`"]),
         ("state.0.velocity=[1,2,3]", &["state.0.velocity", "needs 2 entries"]),

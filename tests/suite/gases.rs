@@ -145,9 +145,9 @@ fn bad_gases_are_refused_and_compat_takes_none() {
     let room = domain(&[1.0, 1.0], 8, 1.0, &format!("state = [{STILL}]"));
     for (setting, phrase) in [
         ("state.0.gamma=1", "must be above 1"),
-        ("state.0.gamma='1.4 - x'", "not a number above 1"),
+        ("state.0.gamma='1.4 - x'", "but must be above 1"),
         ("state.0.tracer=1.1", "must be from 0 to 1"),
-        ("state.0.tracer='2 * x'", "not a number from 0 to 1"),
+        ("state.0.tracer='2 * x'", "but must be from 0 to 1"),
         ("boundary.x={ type = 'wall', tracer = 1 }", "does not take this key"),
         ("expect.tracer_mass=1", "a deck with no `tracer`"),
         ("expect.potential_energy=1", "a deck with no gas.gravity"),

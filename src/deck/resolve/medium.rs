@@ -6,7 +6,7 @@ use crate::deck::schema::{Carrier, Deck};
 use crate::deck::value::Real;
 use crate::formula::Formula;
 use crate::mesh::Mesh;
-use crate::problem::Medium;
+use crate::problem::{Allowed, Medium};
 
 pub fn medium(root: &Scope, deck: &Deck) -> Checked<Medium> {
     let (scope, gas) = (root.at("gas"), &deck.gas);
@@ -31,20 +31,18 @@ pub fn medium(root: &Scope, deck: &Deck) -> Checked<Medium> {
 }
 
 pub fn gamma(entry: &Entry<Real>, variables: &[&str]) -> Checked<Formula> {
-    let formula = entry.formula(variables)?;
-    if let Some(gamma) = formula.as_constant() {
-        entry.require(gamma > 1.0, format_args!("must be above 1, but is {gamma:?}"))?;
-    }
-    Ok(formula)
+    formula_within(entry, variables, Allowed::GAMMA)
 }
 
 pub fn tracer(entry: &Entry<Real>, variables: &[&str]) -> Checked<Formula> {
+    formula_within(entry, variables, Allowed::TRACER)
+}
+
+/// One that varies is checked where it is worked out.
+fn formula_within(entry: &Entry<Real>, variables: &[&str], allowed: Allowed) -> Checked<Formula> {
     let formula = entry.formula(variables)?;
-    if let Some(share) = formula.as_constant() {
-        entry.require(
-            (0.0..=1.0).contains(&share),
-            format_args!("must be from 0 to 1, but is {share:?}"),
-        )?;
+    if let Some(value) = formula.as_constant() {
+        entry.require(allowed.admits(value), allowed.refusal(value))?;
     }
     Ok(formula)
 }

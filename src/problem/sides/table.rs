@@ -105,15 +105,8 @@ impl Tabulator<'_> {
         };
         let position = self.mesh.cell_center(cell);
         let flow = gas.still_flow_when(position, self.time).expect("a side omits nothing");
-        if !flow.is_physical() {
-            let Flow { density, pressure, gamma, tracer, .. } = flow;
-            let (what, value, wanted) = match () {
-                _ if !(density > 0.0 && density.is_finite()) => ("density", density, "positive"),
-                _ if !(gamma > 1.0 && gamma.is_finite()) => ("gamma", gamma, "above 1"),
-                _ if !(0.0..=1.0).contains(&tracer) => ("tracer", tracer, "from 0 to 1"),
-                _ => ("pressure", pressure, "positive"),
-            };
-            let cause = format!("its {what} must be {wanted}, but is {value:?}");
+        if let Some((allowed, value)) = flow.fault() {
+            let cause = format!("its {} {}", allowed.key, allowed.refusal(value));
             return Err(self.fault(part, "", &cause, position));
         }
         if let Some((what, held, found)) = self.held.exceeded_by(GasRange::EMPTY.with_flow(flow)) {
