@@ -8,7 +8,7 @@ struct Launch {
     // For a kernel that writes records step by step: the place of this step's.
     slot: i32,
     // The rest is for columns and bricks: the box to work on, its bands, and a core to leave out.
-    // Patches use `rows` alone.
+    // For patches, `rows` is the workgroups that each entry of their index serves.
     first: vec3<i32>,
     rows: i32,
     end: vec3<i32>,

@@ -26,7 +26,8 @@ fn small_wholes(v: vec4<real>) -> vec4<Whole> {
 }
 
 // 1/x to rounding, for x within f32's range, where the units and the floors keep it.
-// One Newton step of third order is far cheaper than the driver's division.
+// One Newton step of third order is far cheaper than the driver's division. The translation to CUDA
+// knows this form of the seed, and makes it one instruction.
 fn recip(x: real) -> real {
     let seed = real(1.0f / f32(x));
     let miss = fma(-x, seed, real(1));

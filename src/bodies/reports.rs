@@ -6,7 +6,6 @@ use super::tagged::{Tag, collect_in_order};
 use crate::error::Result;
 use crate::problem::Kinematics;
 use bytemuck::{Pod, Zeroable};
-
 use std::ops::Range;
 
 #[repr(C)]

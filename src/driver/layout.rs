@@ -99,8 +99,8 @@ impl Layout {
             .then(|| (values() * problem.scheme.precision.bytes() as f64) as u64)
     }
 
-    /// What the largest rank's fields take on its device. Messages, tables and the fringe of
-    /// conservative walls come on top.
+    /// What the largest rank's fields take on its device. Messages, tables, `compat`'s strips and
+    /// the fringe of conservative walls come on top.
     pub fn field_bytes(&self, problem: &Problem) -> u64 {
         let cut = &self.decomposition;
         let stored = IndexBox::new(-self.halo, cut.largest_tile() + self.halo).count();

@@ -184,6 +184,6 @@ impl BrickKernel {
         launch.rows = bricks.count as i32;
         launch.core = [work.core.min.extend(0), work.core.max.extend(0)];
         let bindings = bricks.bindings().chain(bindings.iter().cloned()).collect_vec();
-        self.0.launch(&bindings, &launch, patches::in_rows(bricks.count as u32));
+        self.0.launch(&bindings, &launch, patches::as_grid(bricks.count as u32));
     }
 }

@@ -12,6 +12,7 @@ pub struct Tuning {
     /// How many a multiprocessor has the registers to run at once.
     pub resident: usize,
     /// Long columns spread the cost of starting one. Short ones keep neighbours in the cache.
+    /// Only a launch of a single wave may have more.
     pub most_rows: i32,
 }
 

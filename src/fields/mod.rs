@@ -17,7 +17,7 @@ pub use column_shape::{ColumnShape, Tuning};
 pub use columns::{ColumnKernel, Part};
 pub use exact_sum::{DeviceSum, ExactSum};
 pub use packer::Packer;
-pub use patches::{PatchKernel, PatchList, PatchTable, in_rows};
+pub use patches::{PatchKernel, PatchList, PatchTable, as_grid};
 pub use tile::{Tile, TileBuffers, Variable};
 pub use totals::{STREAMING, TotalsKernel};
 pub use transfer::Transfer;

@@ -14,7 +14,7 @@ const LANES: usize = 128;
 const MOST_GROUPS: u32 = 65_535;
 
 /// At least so many workgroups, as x and y.
-pub fn in_rows(groups: u32) -> UVec3 {
+pub fn as_grid(groups: u32) -> UVec3 {
     let rows = groups.div_ceil(MOST_GROUPS);
     UVec3::new(groups.div_ceil(rows.max(1)), rows, 1)
 }
@@ -59,7 +59,6 @@ impl PatchList {
             channels: channels as i32,
             ..Patch::zeroed()
         });
-
         self.groups += points.count().div_ceil(LANES) as u32;
         self.values += channels * points.count();
     }
@@ -71,7 +70,7 @@ impl PatchList {
 
     /// The workgroups of a launch come in runs of this many, and no more runs than patches.
     fn run_length(&self) -> u32 {
-        in_rows(self.groups).element_product().div_ceil(self.patches.len().max(1) as u32)
+        as_grid(self.groups).element_product().div_ceil(self.patches.len().max(1) as u32)
     }
 
     /// With the index that spares each workgroup a search of the whole table.
@@ -149,7 +148,7 @@ impl PatchKernel {
         self.kernel.launch(
             &[bindings, &[table.buffer.named("patches")]].concat(),
             &launch,
-            in_rows(table.groups),
+            as_grid(table.groups),
         );
     }
 }
@@ -165,7 +164,7 @@ mod tests {
             let mut list = PatchList::default();
             sizes.iter().for_each(|&size| list.push(IndexBox::new(IVec3::ZERO, IVec3::ONE.with_x(size)), 0));
             let (entries, run) = (list.entries(), list.run_length());
-            let last = in_rows(list.groups).element_product() - 1;
+            let last = as_grid(list.groups).element_product() - 1;
             let starts = entries.iter().flat_map(|entry| [entry.first_group.max(1) - 1, entry.first_group]);
             for group in starts.chain([last]) {
                 let [first, end] = entries[(group / run) as usize].candidates;

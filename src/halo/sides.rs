@@ -11,9 +11,11 @@ pub struct Sides {
     kernel: PatchKernel,
     pub tables: SideTables,
     depth: IVec3,
-    /// For each tile: all its points on and beyond the sides, and those to fill once more.
+    /// For each tile, its points on and beyond the sides.
     patches: Vec<PatchTable>,
-    stale: Vec<PatchTable>,
+    /// The boxes of the last refill, and each tile's patches for them.
+    changed: Vec<IndexBox>,
+    refilled: Vec<PatchTable>,
 }
 
 impl Sides {
@@ -31,7 +33,7 @@ impl Sides {
         let patches = fields.tiles.iter().map(|tile| {
             PatchTable::new(gpu, &with_ends_joined(on_and_beyond_sides(mesh, tile.stored, depth)))
         });
-        let stale = fields.tiles.iter().map(|_| PatchTable::new(gpu, &PatchList::default()));
+        let refilled = fields.tiles.iter().map(|_| PatchTable::new(gpu, &PatchList::default()));
         let kinds = |end: usize| {
             let of_side =
                 |side: &Side| side.parts.iter().fold(0, |bits, part| bits | bit_of(part.kind));
@@ -48,7 +50,8 @@ impl Sides {
             tables: SideTables::new(fields, problem)?,
             depth,
             patches: patches.collect::<Result<_>>()?,
-            stale: stale.collect::<Result<_>>()?,
+            changed: Vec::new(),
+            refilled: refilled.collect::<Result<_>>()?,
         })
     }
 
@@ -61,8 +64,17 @@ impl Sides {
         if changed.is_empty() {
             return Ok(());
         }
-        let mesh = fields.mesh();
-        for (tile, table) in fields.tiles.iter().zip(&mut self.stale) {
+        if self.changed != changed {
+            self.changed = changed.to_vec();
+            self.list_refilled(fields)?;
+        }
+        self.launch(fields, &self.refilled);
+        Ok(())
+    }
+
+    fn list_refilled(&mut self, fields: &Fields) -> Result<()> {
+        let (mesh, changed) = (fields.mesh(), &self.changed);
+        for (tile, table) in fields.tiles.iter().zip(&mut self.refilled) {
             let mut list = PatchList::default();
             let images = changed
                 .iter()
@@ -74,7 +86,7 @@ impl Sides {
             }
             table.rewrite(&list)?;
         }
-        self.launch(fields, &self.stale);
+
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::fields::{ColumnKernel, ColumnShape, Fields, Tuning};
 use crate::gpu::{Backend, Shader};
-use crate::mesh::Mesh;
+use crate::mesh::{IndexBox, Mesh};
 use crate::problem::{Medium, Precision, StateField};
 use glam::{IVec3, ivec3};
 
@@ -118,6 +118,12 @@ fn margin(mesh: &Mesh, tuning: Tuning) -> usize {
 
 pub fn mask_of(axes: &[usize]) -> IVec3 {
     axes.iter().map(|&axis| IVec3::AXES[axis]).sum()
+}
+
+/// What a kernel of this reach reads of an earlier one's result, to update `points`.
+pub fn read_for(points: IndexBox, (low, high): (IVec3, IVec3)) -> IndexBox {
+    // It also reads the fluxes through its last cells' high faces.
+    points.extend(low, high + 1)
 }
 
 impl Composition {

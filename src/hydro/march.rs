@@ -1,7 +1,7 @@
 //! Runs a step as marching kernels: one in 2D, and two in 3D.
 
 use super::StepInputs;
-use super::compat::{self, WallStrips};
+use super::compat::WallStrips;
 use super::composition::{self, Composition};
 use crate::error::Result;
 use crate::fields::{ColumnKernel, Fields, Part, Tile, TileBuffers};
@@ -29,30 +29,17 @@ impl Leg {
         shader: &Shader,
         scheme: &Scheme,
     ) -> Result<Vec<Self>> {
-        let (mesh, mut legs) = (fields.mesh(), Vec::new());
-        // As deep in the ghosts as a step of `compat` can ever update.
-        let depth = fields.halo - (compat::REACH + 1) * mesh.axes();
-        let mut updated =
-            fields.tiles.iter().map(|tile| mesh.points_near(tile.cells, depth)).collect_vec();
-        for (number, composition) in step.iter().enumerate().rev() {
-            let strips =
-                scheme.compat.then(|| WallStrips::new(fields, shader, (step, number), &updated));
+        let strips = scheme.compat.then(|| WallStrips::all_of(step, fields, shader)).transpose()?;
+        let mut strips = strips.into_iter().flatten();
+        let leg = |composition: &Composition| {
             let kernel = composition.compile(fields, shader, scheme.conserve_energy)?;
-            let leg = Self { kernel, strips: strips.transpose()? };
-            updated
-                .iter_mut()
-                .for_each(|points| *points = mesh.clip(leg.read_for(*points), IVec3::ZERO));
-            legs.insert(0, leg);
-        }
-        Ok(legs)
+            Ok(Self { kernel, strips: strips.next() })
+        };
+        step.iter().map(leg).collect()
     }
 
-    /// What it reads of an earlier kernel's result, to update `points`.
-    fn read_for(&self, points: IndexBox) -> IndexBox {
-        let (low, high) =
-            self.strips.as_ref().map_or(self.kernel.shape.reach(), |strips| strips.reach);
-        // It also reads the fluxes through its last cells' high faces.
-        points.extend(low, high + 1)
+    fn reach(&self) -> (IVec3, IVec3) {
+        self.strips.as_ref().map_or(self.kernel.shape.reach(), |strips| strips.reach)
     }
 
     /// The strips belong to the rim.
@@ -115,13 +102,13 @@ impl March {
     ) {
         let [first, last] = self.legs_of(inputs) else { return };
         // The last kernel's rim must find all that it reads, and overwrite nothing still to be read.
-        let ((low, high), (own_low, own_high)) =
-            (last.kernel.shape.reach(), first.kernel.shape.reach());
+        let ((low, high), (own_low, own_high)) = (last.reach(), first.reach());
         let clear_of_its_rim = |core| match last.strips {
             None => {
                 let core = last.kernel.core_of(points, core);
                 core.extend(-own_low.max(high + 1), -low.max(own_high + 1))
             }
+            // Strips run along the core, and overwrite it.
             Some(_) => IndexBox::EMPTY,
         };
         let bindings = self.bindings(
@@ -130,7 +117,7 @@ impl March {
             [&fields.state, &self.unused],
             [&fields.spare, &self.handed],
         );
-        let read = last.read_for(points).intersect(tile.stored);
+        let read = composition::read_for(points, last.reach()).intersect(tile.stored);
         first.launch(tile, read, part.map(clear_of_its_rim), &bindings);
     }
 

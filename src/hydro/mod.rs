@@ -19,7 +19,6 @@ use crate::fields::{Fields, Part};
 use crate::gpu::Shader;
 use crate::mesh::IndexBox;
 use crate::problem::{Problem, StateField};
-
 use glam::IVec3;
 use march::March;
 

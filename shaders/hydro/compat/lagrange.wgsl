@@ -46,7 +46,7 @@ fn wall_lagrange() -> Flow {
     put_vector(DOUBLED_MEAN, old_velocity + velocity);
     workgroupBarrier();
 
-    if !is_wanted_or_below(vec3(0)) { return Flow(); }
+    if !is_read_within(vec3(0)) { return Flow(); }
     let sums = face_sums(DOUBLED_MEAN);
     let fluxes = swept_volume(sums[0] + Vector(0, 0, skew), courant);
     for (var sweep = 0; sweep < DIM; sweep++) { put(VOLUME_FLUXES + sweep, fluxes[SWEPT_AXES[sweep]]); }

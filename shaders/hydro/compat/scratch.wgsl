@@ -1,7 +1,8 @@
 // Where a workgroup keeps the values of its piece of a strip, and how it reads them beyond a wall,
 // as CloverLeaf does.
 //
-// Constants: PIECE_LANES, and SHARED_CHANNELS, those that are in workgroup memory.
+// Constants: PIECE_LANES; SHARED_CHANNELS, those that are in workgroup memory; and KERNEL_START, the
+// marching kernel's first phase. If that follows another's, the strips start from what it is handed.
 
 #import fields/mirror
 #import fields/store
@@ -17,17 +18,14 @@ const ENERGY_FLUX = 3;
 const MASS_SUM = 3;
 const FLUX_SUM = 4;
 const CARRIED_VELOCITY = 0;
-// These are handed from phase to phase: each sweep's volume flux, and the fields of the state.
+// These last from phase to phase: each sweep's volume flux, and the fields of the state.
 const VOLUME_FLUXES = 5;
-const HANDED = VOLUME_FLUXES + DIM;
-
-// In 3D, the second marching kernel starts with this one. Its strips start from the same buffers.
-const MIDDLE_PHASE = 2;
+const FLOW = VOLUME_FLUXES + DIM;
 
 // A box of points, with x fastest.
 struct Block {
     first: vec3<i32>,
-    // Where its values start.
+    // For a room: where its values start.
     offset: i32,
     size: vec3<i32>,
     count: i32,
@@ -70,8 +68,9 @@ fn in_scratch(channel: i32, point: vec3<i32>) -> i32 {
 fn fetch(channel: i32, point: vec3<i32>) -> real {
     if channel < SHARED_CHANNELS { return shared_scratch[channel][in_block(piece.lanes, point)]; }
     let in_buffers = in_block(Block(launch.tile_origin, 0, launch.tile_extent, launch.field_length), point);
-    if FIRST_PHASE >= MIDDLE_PHASE && channel < HANDED { return handed_in[in_field(channel - VOLUME_FLUXES - 1, in_buffers)]; }
-    if FIRST_PHASE == MIDDLE_PHASE { return state[in_field(channel - HANDED, in_buffers)]; }
+    let handed = channel - VOLUME_FLUXES - (KERNEL_START - 1);
+    if KERNEL_START > 0 && channel < FLOW { return handed_in[in_field(handed, in_buffers)]; }
+    if KERNEL_START > 0 && FIRST_PHASE == KERNEL_START { return state[in_field(channel - FLOW, in_buffers)]; }
     return scratch[in_scratch(channel, point)];
 }
 
@@ -99,10 +98,10 @@ struct Flow {
     velocity: Vector,
 }
 
-fn hand_on(flow: Flow) {
-    put(HANDED + DENSITY, flow.gas.density);
-    put(HANDED + ENERGY, flow.gas.energy);
-    put_vector(HANDED + VELOCITY, flow.velocity);
+fn keep_flow(flow: Flow) {
+    put(FLOW + DENSITY, flow.gas.density);
+    put(FLOW + ENERGY, flow.gas.energy);
+    put_vector(FLOW + VELOCITY, flow.velocity);
 }
 
 fn mirrored_cell(channel: i32, cell: vec3<i32>) -> real {
@@ -112,14 +111,14 @@ fn mirrored_cell(channel: i32, cell: vec3<i32>) -> real {
 // Of the cell so many `steps` from this lane's along `axis`.
 fn gas_along(axis: i32, steps: i32) -> Gas {
     let cell = select(here, mirror_beyond(here + steps, CELLS), unit(axis) == vec3(1));
-    return Gas(fetch(HANDED + DENSITY, cell), fetch(HANDED + ENERGY, cell), Makeup());
+    return Gas(fetch(FLOW + DENSITY, cell), fetch(FLOW + ENERGY, cell), Makeup());
 }
 
 fn velocity_along(axis: i32, steps: i32) -> Vector {
     let image = mirror_about(here + steps, CELLS);
     let is_along = unit(axis) == vec3(1);
     let signs = select(Vector(1), Vector(-1), image.is_reversed & is_along);
-    return signs * fetch_vector(HANDED + VELOCITY, select(here, image.point, is_along));
+    return signs * fetch_vector(FLOW + VELOCITY, select(here, image.point, is_along));
 }
 
 // A flux through a face normal to `axis`. Here is the defect that the published results depend

@@ -10,8 +10,8 @@
 var<storage, read> pieces: array<Piece>;
 var<storage, read_write> handed_on: array<real>;
 
-// Whether anything reads what a phase makes of this point, or of the one at `offset` from it.
-fn is_wanted_or_below(offset: vec3<i32>) -> bool {
+// Whether what a phase makes of this point, or of one up to `offset` above it, is ever read.
+fn is_read_within(offset: vec3<i32>) -> bool {
     if FIRST_PHASE + 1 < END_PHASE { return is_within(-offset, CELLS + 1); }
     return is_within(piece.stored.first - offset, piece.stored.first + piece.stored.size);
 }
@@ -20,7 +20,7 @@ fn through_sweep(sweep: i32, flow: Flow) -> Flow {
     let phase = 1 + sweep;
     if phase < FIRST_PHASE || phase >= END_PHASE { return flow; }
     if phase > FIRST_PHASE {
-        hand_on(flow);
+        keep_flow(flow);
         workgroupBarrier();
     }
     return wall_sweep(sweep);
@@ -46,11 +46,13 @@ fn wall_strips(
     flow = through_sweep(2, through_sweep(1, through_sweep(0, flow)));
     if !is_stored() { return; }
     if !IS_LAST_PASS {
-        hand_on(flow);
+        keep_flow(flow);
         return;
     }
     if all(here < CELLS) { store_gas(at(here), flow.gas); }
     store_velocity(at(here), flow.velocity);
-    if END_PHASE > DIM { return; }
-    for (var sweep = 1; sweep < DIM; sweep++) { handed_on[in_field(sweep - 1, at(here))] = fetch(VOLUME_FLUXES + sweep, here); }
+    const SWEEPS_DONE = END_PHASE - 1;
+    for (var sweep = SWEEPS_DONE; sweep < DIM; sweep++) {
+        handed_on[in_field(sweep - SWEEPS_DONE, at(here))] = fetch(VOLUME_FLUXES + sweep, here);
+    }
 }

@@ -1,6 +1,5 @@
 // One sweep of a strip, stage by stage, as each stage has its own rule at the walls.
 
-
 #import hydro/advection
 #import hydro/compat/scratch
 
@@ -70,7 +69,7 @@ fn swept_velocity(axis: i32, velocity: Vector) -> Vector {
     let next = unit(axis);
     let mass = node_mass(here, next);
     var high = MomentumFlux();
-    if is_wanted_or_below(next) {
+    if is_read_within(next) {
         let nodes = array(velocity_along(axis, -1), velocity, velocity_along(axis, 1), velocity_along(axis, 2));
         high = momentum_flux_among(link_flux_above(here, next), nodes, vec2(mass, node_mass(here + next, next)));
         put_vector(CARRIED_VELOCITY, high.velocity);

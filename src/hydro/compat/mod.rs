@@ -5,13 +5,14 @@ mod pass;
 mod pieces;
 
 use super::REACH_OF_SWEEPS;
-use super::composition::Composition;
+use super::composition::{Composition, read_for};
 use crate::error::Result;
 use crate::fields::{Fields, Tile};
 use crate::gpu::{Binding, Kernel, Shader};
 use crate::mesh::{IndexBox, Mesh};
+use glam::IVec3;
 use itertools::Itertools;
-use pass::{Pass, Reach, handed_channels};
+use pass::{Pass, Reach, lasting_channels};
 use pieces::{Pieces, Strip};
 
 /// One more than the consistent scheme's, since node masses are taken after each sweep.
@@ -23,8 +24,9 @@ const RESIDENT: usize = 2;
 
 /// A bound on the scratch buffer's values, for a tile that stores `points`.
 pub fn most_scratch(mesh: &Mesh, points: IndexBox) -> usize {
+    // A strip is as deep as its kernel reads, and its room has a margin on either side.
     let strip = |axis| points.with_range(axis, 0, REACH_OF_SWEEPS + 2 * REACH).count();
-    if mesh.dim == 2 { 0 } else { 2 * handed_channels(mesh) * (0..3).map(strip).sum::<usize>() }
+    if mesh.dim == 2 { 0 } else { 2 * lasting_channels(mesh) * (0..3).map(strip).sum::<usize>() }
 }
 
 /// A pass's kernel, and each tile's pieces for it.
@@ -44,8 +46,25 @@ pub struct WallStrips {
 }
 
 impl WallStrips {
+    /// For each kernel of a `step`.
+    pub fn all_of(step: &[Composition], fields: &Fields, shader: &Shader) -> Result<Vec<Self>> {
+        let (mesh, mut all) = (fields.mesh(), Vec::new());
+        // As deep in the ghosts as a step can ever update. The viscosity uses up a layer too.
+        let depth = fields.halo - (REACH + 1) * mesh.axes();
+        let mut updated =
+            fields.tiles.iter().map(|tile| mesh.points_near(tile.cells, depth)).collect_vec();
+        for number in (0..step.len()).rev() {
+            let strips = Self::new(fields, shader, (step, number), &updated)?;
+            for points in &mut updated {
+                *points = mesh.clip(read_for(*points, strips.reach), IVec3::ZERO);
+            }
+            all.insert(0, strips);
+        }
+        Ok(all)
+    }
+
     /// For kernel `number` of a `step`, which updates at most the points `updated` of each tile.
-    pub fn new(
+    fn new(
         fields: &Fields,
         shader: &Shader,
         (step, number): (&[Composition], usize),

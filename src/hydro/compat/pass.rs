@@ -17,8 +17,8 @@ const PASSING_CHANNELS: usize = 5;
 pub struct Pass {
     /// Phase 0 is the Lagrangian one, and the sweeps follow.
     phases: Range<usize>,
-    /// The phase after the marching kernel's last.
-    kernel_end: usize,
+    /// Those of the marching kernel.
+    of_kernel: Range<usize>,
     /// In the step's order.
     swept_axes: Vec<usize>,
 }
@@ -31,11 +31,12 @@ impl Pass {
         let phases_of =
             |kernel: &Composition| usize::from(kernel.starts_step) + kernel.sweeps.len();
         let first = step[..number].iter().map(phases_of).sum();
-        let kernel_end = first + phases_of(&step[number]);
-        let pass = |phases| Self { phases, kernel_end, swept_axes: swept_axes.clone() };
+        let of_kernel = first..first + phases_of(&step[number]);
+        let pass =
+            |phases| Self { phases, of_kernel: of_kernel.clone(), swept_axes: swept_axes.clone() };
         match step {
-            [_] => vec![pass(first..kernel_end)],
-            _ => (first..kernel_end).map(|phase| pass(phase..phase + 1)).collect(),
+            [_] => vec![pass(of_kernel.clone())],
+            _ => of_kernel.clone().map(|phase| pass(phase..phase + 1)).collect(),
         }
     }
 
@@ -51,11 +52,11 @@ impl Pass {
 
     /// Whether it leaves its result where the marching kernel does, and not in the scratch buffer.
     pub fn is_last(&self) -> bool {
-        self.phases.end == self.kernel_end
+        self.phases.end == self.of_kernel.end
     }
 
     pub fn shared_channels(&self, mesh: &Mesh) -> usize {
-        PASSING_CHANNELS + if self.phases.len() > 1 { handed_channels(mesh) } else { 0 }
+        PASSING_CHANNELS + if self.phases.len() > 1 { lasting_channels(mesh) } else { 0 }
     }
 
     pub fn shader(&self, shader: Shader, mesh: &Mesh) -> Shader {
@@ -63,6 +64,7 @@ impl Pass {
         shader
             .constant("FIRST_PHASE", self.phases.start)
             .constant("END_PHASE", self.phases.end)
+            .constant("KERNEL_START", self.of_kernel.start)
             .constant("IS_LAST_PASS", self.is_last())
             .constant("SHARED_CHANNELS", self.shared_channels(mesh))
             .parameter("SWEPT_AXES", IVec3::from([0, 1, 2].map(axis_of)))
@@ -82,12 +84,12 @@ impl Pass {
 
     /// Of this pass and the later ones together.
     pub fn reach(&self, mesh: &Mesh) -> Reach {
-        self.reach_of(self.phases.start..self.kernel_end, mesh)
+        self.reach_of(self.phases.start..self.of_kernel.end, mesh)
     }
 
     /// How far round a strip the later passes read what this one stores.
     pub fn margin(&self, mesh: &Mesh) -> Reach {
-        let (low, high) = self.reach_of(self.phases.end..self.kernel_end, mesh);
+        let (low, high) = self.reach_of(self.phases.end..self.of_kernel.end, mesh);
         // They read the fluxes through their last cells' high faces too.
         (low, high + mesh.axes() * i32::from(self.phases.start == 0))
     }
@@ -111,6 +113,6 @@ impl Pass {
 }
 
 /// The channels that go from phase to phase: the volume fluxes and the state's fields.
-pub fn handed_channels(mesh: &Mesh) -> usize {
+pub fn lasting_channels(mesh: &Mesh) -> usize {
     2 * mesh.dim + 2
 }

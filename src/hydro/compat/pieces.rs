@@ -1,8 +1,8 @@
 //! Where the strips along the walls lie, and how a launch cuts them into a piece for each workgroup.
 
-use super::pass::{Pass, Reach, handed_channels};
+use super::pass::{Pass, Reach, lasting_channels};
 use crate::error::Result;
-use crate::fields::{Fields, in_rows};
+use crate::fields::{Fields, as_grid};
 use crate::gpu::Buffer;
 use crate::mesh::{IndexBox, Mesh};
 use bytemuck::{Pod, Zeroable};
@@ -61,7 +61,8 @@ impl Strip {
         let mut values = 0;
         let strip = |points| {
             let room = Block::new(stored_by(first, mesh, points), values);
-            values += if first.is_last() { 0 } else { handed_channels(mesh) * room.count as usize };
+            values +=
+                if first.is_last() { 0 } else { lasting_channels(mesh) * room.count as usize };
             Self { points, room }
         };
         (boxes.into_iter().map(strip).collect(), values)
@@ -90,7 +91,7 @@ impl Pieces {
                 Piece { stored: Block::new(stored, 0), lanes: Block::new(round(stored), 0), room }
             }));
         }
-        let groups = in_rows(pieces.len() as u32);
+        let groups = as_grid(pieces.len() as u32);
         pieces.resize(groups.element_product() as usize, Piece::zeroed());
         Ok(Self { table: Buffer::holding(gpu, &pieces)?, groups })
     }
