@@ -14,8 +14,3 @@ fn load_velocity(index: i32) -> Vector {
     for (var axis = 0; axis < DIM; axis++) { velocity[axis] = state[in_field(VELOCITY + axis, index)]; }
     return velocity;
 }
-
-// On CUDA this starts a point on its way to the cache, and takes no register. Vulkan drops it.
-fn prefetch(index: i32) {
-    for (var field = 0; field < GAS_FIELDS; field++) { _ = state[in_field(field, index)]; }
-}

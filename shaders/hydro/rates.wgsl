@@ -95,7 +95,6 @@ fn march_column(column: Column) -> vec4<u64> {
     var maxima = Vector();
     var bad_cell = 0lu;
     for (var y = column.start.y; y < column.end; y++) {
-        if DIM == 3 && y + 2 <= column.end { prefetch(index + 2 * stride.y); }
         let high = load_face(index + stride.y);
         let gas_ahead = load_gas(index + stride.y);
         var differences = Vector(pressure_difference(index, 1), pressure(gas_ahead) - pressure_behind, 0);

@@ -100,7 +100,6 @@ impl PatchTable {
         Ok(Self {
             buffer: StreamedBuffer::holding(gpu, &list.entries())?,
             run_length: list.run_length(),
-
             groups: list.groups,
         })
     }

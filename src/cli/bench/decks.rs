@@ -19,8 +19,12 @@ use std::rc::Rc;
 type Case<'a> = (&'a Path, Option<f64>);
 
 /// The answers are those of independent implementations.
-const ON_A_GPU: &[(&str, Option<f64>)] =
-    &[("bm16", None), ("bm16", Some(4.85373145291)), ("bm3d", Some(13.2110589454258))];
+const ON_A_GPU: &[(&str, Option<f64>)] = &[
+    ("bm16", None),
+    ("bm16", Some(4.85373145291)),
+    ("bm3d", None),
+    ("bm3d", Some(13.2110589454258)),
+];
 const ON_A_CPU: &[(&str, Option<f64>)] = &[("bm_short", None)];
 
 /// Repeats on a quiet GPU differ by well under 1%.

@@ -106,11 +106,16 @@ fn a_slot_passes_on_all_that_enters_it() {
         "state = [{STILL}]\nboundary = {{ x_min = {{ type = 'open', density = 7, pressure = 5 }}, x_max = 'open' }}
         body = [{{ shape = 'box', size = [16, 16], position = [24.12, 0] }}, {{ shape = 'box', size = [16, 16], position = [24.12, 24] }}]"
     );
-    let snapshot = domain(&[48.0, 24.0], 1, 200.0, &deck).finish().last_snapshot();
-    let (density, speed) = (snapshot.values("density"), snapshot.values("velocity_x"));
+    let results = domain(&[48.0, 24.0], 1, 200.0, &deck).set("output.snapshot_interval=4").finish();
+    // The jet flaps, so the flows agree only in the mean.
+    let settled = results.snapshots().split_off(25);
     let flow_at = |x: usize| -> f64 {
-        let at_node = |y: usize| speed[49 * y + x] + speed[49 * y + x + 1];
-        (0..24).map(|y| density[48 * y + x] * (at_node(y) + at_node(y + 1)) / 4.0).sum()
+        let flows = settled.iter().map(|snapshot| {
+            let (density, speed) = (snapshot.values("density"), snapshot.values("velocity_x"));
+            let at_node = |y: usize| speed[49 * y + x] + speed[49 * y + x + 1];
+            (0..24).map(|y| density[48 * y + x] * (at_node(y) + at_node(y + 1)) / 4.0).sum::<f64>()
+        });
+        flows.sum()
     };
     within_percent("flow out over flow in", flow_at(40), flow_at(8), 1.0);
 }

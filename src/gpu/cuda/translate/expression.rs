@@ -137,13 +137,6 @@ impl<'a> Expressions<'a> {
         }
     }
 
-    /// The place that `_ = place` reads. WGSL has no better way to ask for it to be cached.
-    pub fn prefetched(&self, handle: Handle<Expression>) -> Option<Handle<Expression>> {
-        let (function, _) = self.function?;
-        let Expression::Load { pointer } = *self.get(handle) else { return None };
-        function.named_expressions.get(&handle).filter(|name| *name == "phony").map(|_| pointer)
-    }
-
     fn pointee(&self, handle: Handle<Expression>) -> &'a TypeInner {
         match self.type_of(handle) {
             TypeInner::Pointer { base, .. } => &self.types.code.module.types[*base].inner,

@@ -141,9 +141,6 @@ impl Body<'_> {
         if self.expressions.type_of(handle).pointer_space().is_some() {
             return Ok(String::new());
         }
-        if let Some(place) = self.expressions.prefetched(handle) {
-            return Ok(format!("Prefetch(&{});\n", self.expressions.value(place)?));
-        }
         self.expressions.value(handle).map(|value| self.expressions.keep(handle, &value))
     }
 

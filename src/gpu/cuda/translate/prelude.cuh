@@ -118,8 +118,6 @@ INLINE bool AwaitEarlierKernels() {
 #endif
 }
 
-INLINE void Prefetch(const void* place) { asm volatile("prefetch.global.L2 [%0];" : : "l"(place)); }
-
 template <class T, int N> INLINE T Dot(vec<T, N> a, vec<T, N> b) {
     T r = a.e[0] * b.e[0];
     EACH_COMPONENT if (i > 0) r += a.e[i] * b.e[i];
