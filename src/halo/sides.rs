@@ -128,3 +128,32 @@ fn with_ends_joined(mut boxes: Vec<IndexBox>) -> PatchList {
     boxes.into_iter().for_each(|points| list.push(points, 0));
     list
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::deck::DeckText;
+    use glam::ivec3;
+    use itertools::iproduct;
+
+    #[test]
+    fn a_shadow_holds_every_ghost_that_is_made_from_its_box() {
+        let depth = ivec3(5, 5, 0);
+        for cells in [1, 2, 5, 14] {
+            let size = [format!("mesh.cells=[{cells}, 20]")];
+            let mesh = DeckText::find("sod".as_ref()).unwrap().to_problem(&size).unwrap().mesh;
+            let mirrored = |x: i32, gap: i32| {
+                let phase = x.rem_euclid(2 * cells);
+                phase.min(2 * cells - gap - phase)
+            };
+            for (source, ghost) in iproduct!(0..=cells, (-5..0).chain(cells..=cells + 5)) {
+                // A wall's node, a wall's cell, and what an open side reads.
+                let nearest = ghost.clamp(0, cells);
+                let sources = [mirrored(ghost, 0), mirrored(ghost, 1), nearest, nearest - 1];
+                let shadow = shadow(&mesh, IndexBox::point(ivec3(source, 10, 0)), depth);
+                let is_held = (9..=11).all(|y| shadow.contains(ivec3(ghost, y, 0)));
+                assert!(is_held || !sources.contains(&source), "{cells}: {source}, {ghost}");
+            }
+        }
+    }
+}
