@@ -79,14 +79,10 @@ impl Sides {
             let images = changed
                 .iter()
                 .flat_map(|&points| mesh.images_in(shadow(mesh, points, self.depth), tile.stored));
-            for image in images {
-                on_and_beyond_sides(mesh, image, self.depth)
-                    .into_iter()
-                    .for_each(|points| list.push(points, 0));
-            }
+            let boxes = images.flat_map(|image| on_and_beyond_sides(mesh, image, self.depth));
+            boxes.for_each(|points| list.push(points, 0));
             table.rewrite(&list)?;
         }
-
         Ok(())
     }
 
