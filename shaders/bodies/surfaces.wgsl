@@ -48,7 +48,7 @@ fn offset_of(element: Element) -> Vector {
 }
 
 fn write_vector(task: Task, channel: i32, v: Vector) {
-    for (var axis = 0; axis < DIM; axis++) { elements[in_flat_buffer(task.entry, channel + axis, task.point)] = v[axis]; }
+    for (var axis = 0; axis < DIM; axis++) { elements[in_flat_buffer(task, channel + axis)] = v[axis]; }
 }
 
 // A moving body may hide an element for a while, and that only ends its phase.
@@ -59,9 +59,9 @@ fn keep_exposure(task: Task, body: i32, element: Element) {
         p = gauge_pressure(task.point, (PROBE_HEIGHT - clamp(element.surface.distance, -1.5, 2)) * normal, PROBE_HEIGHT * normal);
     }
     let stress = select(real(0), element.stress + narrow(bodies[body].reference_pressure), p > 0);
-    let peak = in_flat_buffer(task.entry, EXPOSURE, task.point);
-    let open = in_flat_buffer(task.entry, EXPOSURE + 1, task.point);
-    let past = in_flat_buffer(task.entry, EXPOSURE + 2, task.point);
+    let peak = in_flat_buffer(task, EXPOSURE);
+    let open = in_flat_buffer(task, EXPOSURE + 1);
+    let past = in_flat_buffer(task, EXPOSURE + 2);
     let after = exposed(Exposure(0, 0, elements[open], elements[past]), stress, 0, step_length());
     elements[peak] = greater(elements[peak], p);
     elements[open] = after.open_impulse;
@@ -74,13 +74,13 @@ fn keep_element(task: Task, body: i32, element: Element) {
     if KEEPS_EXPOSURE && bodies[body].moves == 0 { keep_exposure(task, body, element); }
     if squared == 0 { return; }
     write_vector(task, OFFSET, offset_of(element));
-    elements[in_flat_buffer(task.entry, STRESS_OF_ELEMENT, task.point)] = element.stress;
+    elements[in_flat_buffer(task, STRESS_OF_ELEMENT)] = element.stress;
     if bodies[body].moves == 0 { return; }
     // The stress that the layer of gas takes for each acceleration, which only the host will know.
     var lever = element.share.lever;
     let along_area = element.share.mass * dot(linear_part(lever), element.area) / squared;
     for (var freedom = 0; freedom < FREEDOMS; freedom++) {
-        elements[in_flat_buffer(task.entry, YIELDING + freedom, task.point)] = along_area * lever[freedom];
+        elements[in_flat_buffer(task, YIELDING + freedom)] = along_area * lever[freedom];
     }
 }
 

@@ -16,7 +16,7 @@ fn pack(invocation: Invocation) {
     let task = find_task(invocation);
     if !task.exists { return; }
     for (var field = 0; field < task.entry.channels; field++) {
-        packed[in_flat_buffer(task.entry, field, task.point)] = fields[in_fields(task, field)];
+        packed[in_flat_buffer(task, field)] = fields[in_fields(task, field)];
     }
 }
 
@@ -25,7 +25,7 @@ fn unpack(invocation: Invocation) {
     let task = find_task(invocation);
     if !task.exists { return; }
     for (var field = 0; field < task.entry.channels; field++) {
-        fields[in_fields(task, field)] = packed[in_flat_buffer(task.entry, field, task.point)];
+        fields[in_fields(task, field)] = packed[in_flat_buffer(task, field)];
     }
 }
 
@@ -35,6 +35,6 @@ fn unpack_adding(invocation: Invocation) {
     let task = find_task(invocation);
     if !task.exists { return; }
     for (var field = 0; field < task.entry.channels; field++) {
-        fields[in_fields(task, field)] += packed[in_flat_buffer(task.entry, field, task.point)];
+        fields[in_fields(task, field)] += packed[in_flat_buffer(task, field)];
     }
 }

@@ -49,12 +49,9 @@ fn find_task(invocation: Invocation) -> Task {
     return Task(entry, AXES * (entry.first + vec3<i32>(offset)), offset.z < size.z);
 }
 
-// Where a point comes in its patch. Points beyond the patch take the nearest.
-fn in_patch(entry: Patch, point: vec3<i32>) -> i32 {
-    let offset = AXES * clamp(point - entry.first, vec3(0), entry.size - 1);
-    return offset.x + entry.size.x * (offset.y + entry.size.y * offset.z);
-}
-
-fn in_flat_buffer(entry: Patch, channel: i32, point: vec3<i32>) -> i32 {
-    return entry.offset + channel * entry.size.x * entry.size.y * entry.size.z + in_patch(entry, point);
+// Of the point of a task that exists.
+fn in_flat_buffer(task: Task, channel: i32) -> i32 {
+    let size = task.entry.size;
+    let offset = AXES * (task.point - task.entry.first);
+    return task.entry.offset + offset.x + size.x * (offset.y + size.y * (offset.z + size.z * channel));
 }

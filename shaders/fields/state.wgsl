@@ -26,6 +26,12 @@ struct Gas {
     makeup: Makeup,
 }
 
+// A cell and its low node.
+struct Flow {
+    gas: Gas,
+    velocity: Vector,
+}
+
 // The tracer mixes by mass. The heat capacity mixes by volume, as gases at one pressure then keep it.
 fn by_part(of_mass: real, of_volume: real) -> Makeup {
     return Makeup(select(of_volume, of_mass, HAS_TRACER), of_volume);

@@ -13,11 +13,6 @@
 
 var<storage, read_write> state: array<real>;
 
-struct Flow {
-    gas: Gas,
-    velocity: Vector,
-}
-
 // Every field of the state at one point. An inflow or an open side sets only its Flow.
 alias Values = array<real, FIELDS>;
 

@@ -6,7 +6,7 @@ use super::{DeviceBodies, GhostFill, MIRROR_RESIDENT, Roster};
 use crate::comm::Post;
 use crate::error::Result;
 use crate::fields::{DeviceSum, ExactSum, Fields, PatchKernel, PatchTable, Tile};
-use crate::gpu::{Binding, Shader, StepLog};
+use crate::gpu::{Binding, Buffer, Shader, StepLog};
 use crate::hydro::{Clock, MOST_QUEUED_STEPS, Viscosity};
 use crate::mesh::Mesh;
 use crate::problem::Problem;
@@ -184,9 +184,7 @@ impl Loads {
         (self.in_use, self.places) = (places.iter().flatten().count(), places);
         // Only moving bodies outgrow it. They use one slot, so the kernel need not know.
         if self.in_use > self.room {
-            let most = fields.gpu.adapter().info.largest_binding as usize
-                / size_of::<DeviceSum>()
-                / self.layout.len();
+            let most = Buffer::<DeviceSum>::most_bound(&fields.gpu) / self.layout.len();
             self.room = (self.in_use * 3 / 2).min(most).max(self.in_use);
             self.records = StepLog::new(&fields.gpu, 1, self.room * self.layout.len())?;
         }

@@ -113,7 +113,7 @@ impl SolidTables {
 
         let lookout = Lookout::new(&parts, fields.mesh(), self.has_samples)?;
         let chore = Chore::new("Laying a solid on the mesh", bricks.count());
-        let most_entries = fields.gpu.adapter().info.largest_binding as usize / size_of::<Entry>();
+        let most_entries = Buffer::<Entry>::most_bound(&fields.gpu);
         for slab in bricks.slabs(1 << 12) {
             let seen = (0..slab.count()).into_par_iter().map(|index| {
                 chore.start_part();

@@ -52,10 +52,15 @@ impl<T: Pod> Buffer<T> {
         Ok(Self::of(gpu, memory, len, Some(counted)))
     }
 
+    /// The most elements that a kernel can bind.
+    pub fn most_bound(gpu: &Gpu) -> usize {
+        gpu.adapter().info.largest_binding as usize / size_of::<T>()
+    }
+
     /// One that a kernel binds whole, with up to `spare` more elements as far as a binding has room.
     pub fn bound_whole(gpu: &Gpu, len: usize, spare: usize) -> Result<Self> {
         let AdapterInfo { name, largest_binding, .. } = &gpu.adapter().info;
-        let most = *largest_binding as usize / size_of::<T>();
+        let most = Self::most_bound(gpu);
         if len > most {
             let [size, largest] = [(len * size_of::<T>()) as u64, *largest_binding].map(ByteSize);
             return Err(Error::input(format!(

@@ -1,13 +1,13 @@
 //! Runs a step as marching kernels: one in 2D, and two in 3D.
 
-use super::StepInputs;
 use super::compat::WallStrips;
 use super::composition::{self, Composition};
+use super::{StepInputs, with_formulas};
 use crate::error::Result;
 use crate::fields::{ColumnKernel, Fields, Part, Tile, TileBuffers};
 use crate::gpu::{Binding, Buffer, Shader, Word};
 use crate::mesh::IndexBox;
-use crate::problem::Scheme;
+use crate::problem::{Problem, Scheme};
 use glam::IVec3;
 use itertools::Itertools;
 
@@ -54,7 +54,8 @@ impl Leg {
     }
 }
 
-pub struct March {
+/// Advances the state by the clock's step.
+pub struct Hydro {
     /// For a step that sweeps in order, and for one that sweeps in reverse.
     legs: [Vec<Leg>; 2],
     /// What the first of two kernels hands the second beside the state.
@@ -65,9 +66,10 @@ pub struct March {
     scratch: Vec<Buffer<Word>>,
 }
 
-impl March {
-    pub fn new(fields: &Fields, shader: &Shader, scheme: &Scheme) -> Result<Self> {
-        let dim = fields.mesh().dim;
+impl Hydro {
+    pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
+        let (dim, scheme) = (fields.mesh().dim, &problem.scheme);
+        let shader = &with_formulas(fields.shader(), problem);
         let [in_order, in_reverse] =
             composition::steps(dim).map(|step| Leg::all_of(step, fields, shader, scheme));
         let legs = [in_order?, in_reverse?];
@@ -85,14 +87,33 @@ impl March {
         })
     }
 
+    /// Updates each tile and `depth` layers of its ghosts: the whole, or the rim and then the core.
+    pub fn advance(&self, fields: &mut Fields, inputs: StepInputs, depth: IVec3, part: Part) {
+        if self.changes_copy() && !matches!(part, Part::Core(_)) {
+            fields.swap();
+        }
+        for tile in &fields.tiles {
+            let points = fields.mesh().points_near(tile.cells, depth);
+            self.begin(fields, inputs, tile, points, part);
+            self.complete(fields, inputs, tile, points, part);
+        }
+    }
+
+    /// Takes back what the host did for steps that the device's clock then skipped.
+    pub fn take_back(&self, fields: &mut Fields, steps: usize) {
+        if self.changes_copy() && steps % 2 == 1 {
+            fields.swap();
+        }
+    }
+
     /// Whether a step ends in the other copy of the state than it starts from.
-    pub fn changes_copy(&self) -> bool {
+    fn changes_copy(&self) -> bool {
         self.legs[0].len() == 1
     }
 
     /// Runs the first of two kernels, from the state to the spare copy, as far as the last needs it
     /// to update that `part` of `points`.
-    pub fn begin(
+    fn begin(
         &self,
         fields: &Fields,
         inputs: StepInputs,
@@ -122,7 +143,7 @@ impl March {
     }
 
     /// Runs the last kernel, from the spare copy to the state.
-    pub fn complete(
+    fn complete(
         &self,
         fields: &Fields,
         inputs: StepInputs,

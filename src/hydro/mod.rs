@@ -11,16 +11,14 @@ mod viscosity;
 
 pub use clock::{Clock, MOST_QUEUED_STEPS};
 pub use floors::{FloorReport, Floors};
+pub use march::Hydro;
 pub use time_level::{Limit, Phase, TimeLevel};
 pub use viscosity::Viscosity;
 
-use crate::error::Result;
-use crate::fields::{Fields, Part};
 use crate::gpu::Shader;
 use crate::mesh::IndexBox;
 use crate::problem::{Problem, StateField};
 use glam::IVec3;
-use march::March;
 
 /// One layer each for the Lagrangian phase and the nodes' masses, and two for a sweep.
 pub const REACH_OF_SWEEPS: i32 = 4;
@@ -64,37 +62,6 @@ impl StepInputs<'_> {
     /// Odd steps sweep the axes in order, and even ones in reverse.
     pub fn sweeps_in_reverse(self) -> bool {
         self.step.is_multiple_of(2)
-    }
-}
-
-/// Advances the state by the clock's step.
-pub struct Hydro {
-    march: March,
-}
-
-impl Hydro {
-    pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
-        let shader = with_formulas(fields.shader(), problem);
-        Ok(Self { march: March::new(fields, &shader, &problem.scheme)? })
-    }
-
-    /// Updates each tile and `depth` layers of its ghosts: the whole, or the rim and then the core.
-    pub fn advance(&self, fields: &mut Fields, inputs: StepInputs, depth: IVec3, part: Part) {
-        if self.march.changes_copy() && !matches!(part, Part::Core(_)) {
-            fields.swap();
-        }
-        for tile in &fields.tiles {
-            let points = fields.mesh().points_near(tile.cells, depth);
-            self.march.begin(fields, inputs, tile, points, part);
-            self.march.complete(fields, inputs, tile, points, part);
-        }
-    }
-
-    /// Takes back what the host did for steps that the device's clock then skipped.
-    pub fn take_back(&self, fields: &mut Fields, steps: usize) {
-        if self.march.changes_copy() && steps % 2 == 1 {
-            fields.swap();
-        }
     }
 }
 

@@ -92,12 +92,6 @@ fn put_vector(channel: i32, v: Vector) {
     for (var axis = 0; axis < DIM; axis++) { put(channel + axis, v[axis]); }
 }
 
-// A cell and its low node, after a phase.
-struct Flow {
-    gas: Gas,
-    velocity: Vector,
-}
-
 fn keep_flow(flow: Flow) {
     put(FLOW + DENSITY, flow.gas.density);
     put(FLOW + ENERGY, flow.gas.energy);

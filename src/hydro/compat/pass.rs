@@ -13,7 +13,6 @@ pub type Reach = (IVec3, IVec3);
 const PASSING_CHANNELS: usize = 5;
 
 /// One launch.
-#[derive(Clone)]
 pub struct Pass {
     /// Phase 0 is the Lagrangian one, and the sweeps follow.
     phases: Range<usize>,
