@@ -78,3 +78,19 @@ fn in_column(column: Column, y: i32) -> i32 {
     let kept = clamp(y - swap_point(launch.tile_origin).y, 0, swap_point(launch.tile_extent).y - 1);
     return column.base + kept * local_strides().y;
 }
+
+// In 2D: point `number` of the box without its core, as a column of one layer. Whole rows come first.
+fn find_point_of_frame(number: i32) -> Column {
+    let size = launch.end - launch.first;
+    let core = launch.core_end - launch.core_first;
+    let in_whole_rows = size.x * (size.y - core.y);
+    var point = launch.first + vec3(number % size.x, number / size.x, 0);
+    if point.y >= launch.core_first.y { point.y += core.y; }
+    if number >= in_whole_rows {
+        let beside = number - in_whole_rows;
+        let width = size.x - core.x;
+        point = vec3(launch.first.x + beside % width, launch.core_first.y + beside / width, 0);
+        if point.x >= launch.core_first.x { point.x += core.x; }
+    }
+    return Column(point, point.y + 1, number < size.x * size.y - core.x * core.y, point.x - launch.tile_origin.x);
+}

@@ -161,8 +161,9 @@ fn is_ghost_cell(point: vec3<i32>) -> vec3<bool> {
     return !PERIODIC & ((point < vec3(0)) | (point >= CELLS));
 }
 
-// What the wall or the inflow on `axis` makes of `inner` at `point`.
-fn through_side(inner: Values, point: vec3<i32>, kinds: vec3<i32>, axis: i32) -> Values {
+// What the wall or the inflow on `axis` makes of `inner` at `point`, if it is of this `kind`.
+fn through_side(inner: Values, point: vec3<i32>, kinds: vec3<i32>, kind: i32, axis: i32) -> Values {
+    if !is_nearer(kind, kinds, axis) { return inner; }
     let values = held(inner, point, kinds, axis);
     if !is_ghost_cell(point)[axis] { return values; }
     var ghost = values;
@@ -187,9 +188,9 @@ fn through_sides(point: vec3<i32>, kinds: vec3<i32>) -> Values {
     var values = load_held(cell, node);
     if HAS_OPEN_SIDE { values = with_flow(values, through_open_sides(flow_of(values), point, kinds, cell, node)); }
     for (var kind = INFLOW; kind >= WALL; kind--) {
-        for (var axis = 0; axis < DIM; axis++) {
-            if is_nearer(kind, kinds, axis) { values = through_side(values, point, kinds, axis); }
-        }
+        // NVRTC would not unroll a loop over the axes, and would keep all that they index in memory.
+        values = through_side(through_side(values, point, kinds, kind, 0), point, kinds, kind, 1);
+        if DIM == 3 { values = through_side(values, point, kinds, kind, 2); }
     }
     return values;
 }

@@ -11,11 +11,16 @@
 fn upwind(upstream: real, donor: real, downstream: real, courant: real, swept: real) -> real {
     let behind = donor - upstream;
     let ahead = downstream - donor;
-    let blend = fma(courant, real(1.0 / 6.0), real(1.0 / 6.0)) * behind
-        + fma(courant, real(-1.0 / 6.0), real(2.0 / 6.0)) * ahead;
+    let weight = fma(courant, real(1.0 / 6.0), real(1.0 / 6.0));
+    let blend = weight * behind + (0.5 - weight) * ahead;
     let least = select(ahead, behind, abs(behind) < abs(ahead));
     let slope = select(blend, least, abs(least) < abs(blend));
     return select(donor, fma(1.0 - swept, slope, donor), have_one_sign(behind, ahead));
+}
+
+// The sign bit is the cheapest test, and where nothing flows the donor does not matter.
+fn is_forward(flux: real) -> bool {
+    return leading_bits(flux) >= 0;
 }
 
 // What crosses a face, and its make-up.
@@ -54,7 +59,7 @@ fn select_gas(otherwise: Gas, chosen: Gas, condition: bool) -> Gas {
 
 // The same from the four cells round the face, and the masses of the middle two.
 fn face_flux_among(volume: real, gas: array<Gas, 4>, masses: vec2<real>) -> FaceFlux {
-    let forward = volume > 0;
+    let forward = is_forward(volume);
     let upstream = select_gas(gas[3], gas[0], forward);
     let donor = select_gas(gas[2], gas[1], forward);
     let downstream = select_gas(gas[1], gas[2], forward);
@@ -84,7 +89,7 @@ struct MomentumFlux {
 
 // `masses` are those of the link's two nodes.
 fn momentum_flux(flux: real, upstream: Vector, donor: Vector, downstream: Vector, masses: vec2<real>) -> MomentumFlux {
-    let courant = abs(flux) * rough_recip(select(masses.y, masses.x, flux >= 0));
+    let courant = abs(flux) * rough_recip(select(masses.y, masses.x, is_forward(flux)));
     var carried = Vector();
     for (var axis = 0; axis < DIM; axis++) {
         carried[axis] = upwind(upstream[axis], donor[axis], downstream[axis], courant, courant);
@@ -94,7 +99,7 @@ fn momentum_flux(flux: real, upstream: Vector, donor: Vector, downstream: Vector
 
 // The same from the four nodes round the link.
 fn momentum_flux_among(flux: real, u: array<Vector, 4>, masses: vec2<real>) -> MomentumFlux {
-    let forward = flux >= 0;
+    let forward = is_forward(flux);
     let donor = select(u[2], u[1], forward);
     return momentum_flux(flux, select(u[3], u[0], forward), donor, select(u[1], u[2], forward), masses);
 }

@@ -6,6 +6,7 @@
 // What they get, which may be another lane's as it is written, feeds nothing stored.
 
 #import fields/columns
+#import hydro/outbox
 
 // The offset of the lane that is next along z.
 const ROW = LANES.x;
@@ -29,6 +30,7 @@ fn share(channel: i32, value: real) {
 fn publish() {
     workgroupBarrier();
     open_bank = CHANNELS - open_bank;
+    send_at_exchange();
 }
 
 // Every turn of a loop must start on the same bank, for the compiler to know every offset.

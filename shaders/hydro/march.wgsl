@@ -2,13 +2,16 @@
 // composed in registers. Only the state, and what the second half needs, goes through memory.
 //
 // Constants: the switches in `stages`; APRON_HIGH, whose y is how far the stages lag; STARTS_STEP and
-// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; CONSERVES_ENERGY; and UNROLLS.
+// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; CONSERVES_ENERGY; IS_FUSED;
+// and UNROLLS.
 
-#import fields/store
+
 #import hydro/clock
 #import hydro/energy_fix
+#import hydro/fused_viscosity
 #import hydro/lagrange
 #import hydro/sweeps
+
 
 var<storage, read> viscosity: array<real>;
 var<storage, read> divergence: array<real>;
@@ -23,19 +26,33 @@ const RETURNS_ENERGY = CONSERVES_ENERGY && ENDS_STEP;
 // round its two copies of the stages differently, so a layer must always meet the same one.
 const LAYERS_A_TURN = select(1, 2, UNROLLS);
 
-// A kernel that starts the step reads `start`, and the other `cell` and `high_flux`.
+// A kernel that starts the step reads `start`, and the other `cell` and `high_flux`. One that finds
+// the viscosity reads `high_nodes` in place of the start's velocity and divergence.
 struct Layer {
     start: Start,
+    high_nodes: NodePair,
     cell: Cell,
     high_flux: Vector,
 }
 
-// `point` is the layer's, in local axes. A stage that looks along the column gives an earlier one.
-fn stages(layer: Layer, point: vec3<i32>, dt: real) -> Cell {
+// The second half sweeps with the fluxes that the Lagrangian phase gives.
+fn hand_on_fluxes(column: Column, y: i32, flux: Vector) {
+    if !is_stored(column, y) { return; }
+    for (var slot = 0; slot < 2; slot++) { handed_on[in_field(slot, in_column(column, y))] = swap(flux)[HANDED_AXES[slot]]; }
+}
+
+// A stage that looks along the column gives an earlier layer than it takes.
+fn stages(column: Column, newest: i32, layer: Layer, dt: real) -> Cell {
     var cell = layer.cell;
     cell.growth = layer.high_flux - cell.flux;
-    let y = point.y - i32(STARTS_STEP);
-    if STARTS_STEP { cell = lagrange(layer.start, point, dt); }
+    var start = layer.start;
+    if IS_FUSED {
+        start.velocity = low_nodes[0];
+        start.divergence = divergence_under(layer.high_nodes, newest);
+    }
+    let y = newest - i32(STARTS_STEP);
+    if STARTS_STEP { cell = lagrange(start, vec3(column.start.x, newest, column.start.z), dt); }
+    if !ENDS_STEP { hand_on_fluxes(column, y, cell.flux); }
     if SWEEPS_ACROSS_FIRST { cell = sweep_across(cell, y); }
     if SWEEPS_ALONG { cell = sweep_along(cell, y); }
     if SWEEPS_ACROSS_LAST { cell = sweep_across(cell, y - 2); }
@@ -63,28 +80,31 @@ fn load_start(index: i32) -> Start {
 // Arithmetic on what is loaded would wait for it here, so that is left to the stages.
 fn load_layer(column: Column, y: i32) -> Layer {
     let index = in_column(column, y);
-    if STARTS_STEP { return Layer(load_start(index), Cell(), Vector()); }
-    return Layer(Start(), load_handed_cell(index), load_fluxes(index, strides()));
+    if IS_FUSED {
+        return Layer(Start(load_gas(index), Vector(), viscosity[index], 0), load_node_pair(column, y + 1), Cell(), Vector());
+    }
+    if STARTS_STEP { return Layer(load_start(index), NodePair(), Cell(), Vector()); }
+    return Layer(Start(), NodePair(), load_handed_cell(index), load_fluxes(index, strides()));
 }
 
-fn store_cell(column: Column, y: i32, cell: Cell) {
-    if !is_stored(column, y) { return; }
-    let index = in_column(column, y);
-    new_state[in_field(DENSITY, index)] = cell.gas.density;
-    store_velocity(index, swap(cell.velocity));
-    store_makeup(index, cell.gas.makeup);
-    if !RETURNS_ENERGY { new_state[in_field(ENERGY, index)] = cell.gas.energy; }
-    if ENDS_STEP { return; }
-    handed_on[in_field(0, index)] = swap(cell.flux)[HANDED_AXES.x];
-    handed_on[in_field(1, index)] = swap(cell.flux)[HANDED_AXES.y];
-    if CONSERVES_ENERGY { handed_on[in_field(HANDED_LOSS, index)] = cell.loss; }
-}
+var<private> flow_behind: Flow;
 
-// The energy alone waits a layer for its heat. The rest of the cell would take too many registers.
-fn store_with_heat(column: Column, y: i32, newest: Cell) {
-    store_cell(column, y + 1, newest);
-    let energy = energy_with_heat(newest);
-    if is_stored(column, y) { new_state[in_field(ENERGY, in_column(column, y))] = energy; }
+// Stores the `newest` cell, and returns layer y. With the energy fix that is the one before: the
+// energy alone waits a layer for its heat, as the rest of the cell would take too many registers.
+fn store_cell(column: Column, y: i32, newest: Cell) -> Flow {
+    let flow = Flow(newest.gas, swap(newest.velocity));
+    let own = y + i32(RETURNS_ENERGY);
+    var finished = flow;
+    if RETURNS_ENERGY {
+        finished = flow_behind;
+        flow_behind = flow;
+        finished.gas.energy = energy_with_heat(newest);
+        if is_stored(column, y) { new_state[in_field(ENERGY, in_column(column, y))] = finished.gas.energy; }
+    } else if CONSERVES_ENERGY && is_stored(column, y) {
+        handed_on[in_field(HANDED_LOSS, in_column(column, y))] = newest.loss;
+    }
+    post(flow, in_column(column, own), is_stored(column, own));
+    return finished;
 }
 
 // Takes layer y through the stages, and returns the next. Loading that first hides the wait for it.
@@ -93,12 +113,9 @@ fn advance(column: Column, y: i32, layer: Layer, dt: real) -> Layer {
     // Without a branch round the loads, NVIDIA's compiler moves them down to their use, which
     // costs a fifth of the speed.
     if y + 1 < column.end + APRON_HIGH.y { next = load_layer(column, y + 1); }
-    let cell = stages(layer, vec3(column.start.x, y, column.start.z), dt);
-    if RETURNS_ENERGY {
-        store_with_heat(column, y - APRON_HIGH.y, cell);
-    } else {
-        store_cell(column, y - APRON_HIGH.y, cell);
-    }
+    let finished = y - APRON_HIGH.y + i32(IS_FUSED);
+    let flow = store_cell(column, finished, stages(column, y, layer, dt));
+    if IS_FUSED { store_viscosity(column, finished, flow); }
     return next;
 }
 
@@ -114,10 +131,16 @@ fn march(
     join_lanes(lane_index);
 
     let first = (column.start.y - APRON_LOW.y) & -LAYERS_A_TURN;
+    if IS_FUSED {
+        open_tallies(lane_index);
+        low_nodes = load_node_pair(column, first);
+    }
     var layer = load_layer(column, first);
     for (var y = first; y < column.end + APRON_HIGH.y; y += LAYERS_A_TURN) {
         layer = advance(column, y, layer, dt);
         if UNROLLS { layer = advance(column, y + 1, layer, dt); }
         return_to_first_bank();
     }
+    empty_outbox();
+    if IS_FUSED { report_tallies(lane_index); }
 }

@@ -46,8 +46,9 @@ fn sums_across(channel: i32, own: real) -> vec2<real> {
 
 // The offsets of the lanes along the flow between the lane at `low` and the next. Choosing where
 // to read costs less than choosing among values.
-fn lanes_along_flow(low: i32, forward: bool) -> vec3<i32> {
-    return low + NEXT * select(vec3(2, 1, 0), vec3(-1, 0, 1), forward);
+fn lanes_along_flow(low: i32, flux: real) -> vec3<i32> {
+    let backward = i32(u32(leading_bits(flux)) >> 31);
+    return low + NEXT * (vec3(-1, 0, 1) + backward * vec3(3, 1, -1));
 }
 
 // The channels after those of a face's fluxes and a velocity.
@@ -81,7 +82,7 @@ fn sweep_across(cell: Cell, y: i32) -> Cell {
     share_makeup(cell.gas.makeup);
     publish();
 
-    let cells = lanes_along_flow(-NEXT, cell.flux[ACROSS] > 0);
+    let cells = lanes_along_flow(-NEXT, cell.flux[ACROSS]);
     let low = face_flux(cell.flux[ACROSS], gas_beside(cells.x), gas_beside(cells.y), gas_beside(cells.z), beside(2, cells.y));
     let node_masses = sums_across(3, mass_sum);
     let flux_sum = low.mass + mass_flux_behind;
@@ -90,7 +91,7 @@ fn sweep_across(cell: Cell, y: i32) -> Cell {
     publish();
 
     let link_fluxes = sums_across(0, flux_sum);
-    let nodes = lanes_along_flow(0, link_fluxes.y >= 0);
+    let nodes = lanes_along_flow(0, link_fluxes.y);
     let high_momentum = momentum_flux(
         link_fluxes.y,
         vector_beside(1, nodes.x),

@@ -5,22 +5,10 @@
 // COMPRESSION_WEIGHTS, which are all 1 except in CloverLeaf's 2D test for compression; and
 // SCALES_SLOPES, with REFERENCE_EXPONENT, LEAST_EXCESS and MOST_EXCESS for `slope_scale`.
 
-#import fields/columns
-#import fields/geometry
+#import hydro/gradient
 
 // A few last bits of an f32.
 const SINGLE_NOISE = 1e-6;
-
-// The velocity's derivative along each axis.
-struct Gradient {
-    along_x: Vector,
-    along_y: Vector,
-    along_z: Vector,
-}
-
-fn stretch(gradient: Gradient) -> Vector {
-    return Vector(gradient.along_x.x, gradient.along_y.y, gradient.along_z.z);
-}
 
 // Only a slope's direction matters, so it is measured in a reference pressure. Far from that it
 // is measured in the cell's own, so that the floor stays faint and the square stays in range.
@@ -34,12 +22,12 @@ fn slope_scale(differences: Vector, p: real) -> real {
 // From the differences between a cell's neighbours. In f32 their rounding alone would pass the
 // floor, and give a uniform pressure a direction.
 fn pressure_slope(differences: Vector, p: real) -> Vector {
-    let slope = 0.5 * per_width() * (slope_scale(differences, p) * differences);
+    let slope = 0.5 * PER_WIDTH * (slope_scale(differences, p) * differences);
     if IS_DOUBLE { return slope; }
     return select(Vector(), slope, abs(differences) > Vector(SINGLE_NOISE * p));
 }
 
-// The viscous pressure per unit density. Vectors are in local axes.
+// The viscous pressure per unit density.
 fn specific_viscosity(gradient: Gradient, expansion: real, slope: Vector) -> real {
     var change = gradient.along_x * slope.x + gradient.along_y * slope.y;
     if DIM == 3 { change += gradient.along_z * slope.z; }
@@ -47,7 +35,7 @@ fn specific_viscosity(gradient: Gradient, expansion: real, slope: Vector) -> rea
     let strain_rate = total(change * slope) * rough_recip(greater(slope_squared, GRADIENT_FLOOR));
 
     // The cell's length along the gradient is |slope| over the steepest change per cell.
-    let steepest = greater(largest(abs(slope) * per_width()), 1e-30);
+    let steepest = greater(largest(abs(slope) * PER_WIDTH), 1e-30);
     let jump_per_slope = strain_rate * rough_recip(steepest);
     let weighted = total(stretch(gradient) * COMPRESSION_WEIGHTS);
     let compressed = strain_rate < 0 && select(weighted, expansion, AXISYMMETRIC) < 0;

@@ -93,7 +93,7 @@ impl Sequence {
     /// The whole work of `step`, with ghosts enough for so many more `steps`.
     fn work(&self, step: u64, land_at: f64, steps: u64) -> Work {
         let [depth, sure_depth] = [self.reach, self.open_reach].map(|reach| reach * steps as i32);
-        Work { step, land_at, depth, sure_depth, part: Part::Whole }
+        Work { step, land_at, depth, sure_depth, part: Part::Whole, is_in_a_step: true }
     }
 
     /// The stage whose rim the messages wait for: the last that changes the state.
@@ -131,7 +131,8 @@ impl Simulation {
             return self.step_while_exchanging(&sequence, before);
         }
         self.run(&sequence.advance, before)?;
-        self.exchange_and_prepare(|_| true)
+        self.fill_halo()?;
+        self.run(&sequence.prepare, sequence.work(step, land_at, sequence.exchange_every))
     }
 
     /// Does first what the messages carry, and while they travel all that does not need them.
@@ -159,13 +160,18 @@ impl Simulation {
         self.run(&prepare[first_reader.end..], after)
     }
 
-    /// Fills the whole halo, and runs the stages after it that write what `is_wanted`.
+    /// For a state that no step has made: fills the whole halo, and runs the stages after it that write what `is_wanted`.
     pub(super) fn exchange_and_prepare(&mut self, is_wanted: fn(Writes) -> bool) -> Result<()> {
-        self.follow_bodies()?;
-        self.exchange.run(&self.fields, &self.fields.state)?;
+        self.fill_halo()?;
         let mut stages = self.sequence.prepare.clone();
         stages.retain(|placed| is_wanted(placed.stage.writes));
-        self.run(&stages, self.sequence.work(self.now.step, 0.0, self.sequence.exchange_every))
+        let work = self.sequence.work(self.now.step, 0.0, self.sequence.exchange_every);
+        self.run(&stages, Work { is_in_a_step: false, ..work })
+    }
+
+    fn fill_halo(&mut self) -> Result<()> {
+        self.follow_bodies()?;
+        self.exchange.run(&self.fields, &self.fields.state)
     }
 
     /// Has the exchange carry the whole halo where the bodies now are.

@@ -43,6 +43,8 @@ pub struct Work {
     /// Those of them that are right far from any body too.
     pub sure_depth: IVec3,
     pub part: Part,
+    /// False for the state that a run starts from.
+    pub is_in_a_step: bool,
 }
 
 impl Stage {

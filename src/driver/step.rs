@@ -140,7 +140,7 @@ fn fill_bodies(simulation: &mut Simulation, _: Work) -> Result<()> {
 fn find_viscosity(simulation: &mut Simulation, work: Work) -> Result<()> {
     let Simulation { viscosity, fields, clock, exchange, .. } = simulation;
     let sure = if exchange.is_lean() { work.sure_depth } else { work.depth };
-    viscosity.compute(fields, clock, sure, work.part);
+    viscosity.compute(fields, clock, sure, work.part, work.is_in_a_step);
     if exchange.reaches_a_zone() {
         viscosity.extend(fields, clock, sure, work.depth);
     }

@@ -1,10 +1,11 @@
 //! Kernels whose lanes march up columns of a box, as `columns.wgsl` describes.
 
 use super::bands::Bands;
-use super::{ColumnShape, Tile};
+use super::{ColumnShape, Tile, as_grid};
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel, Shader};
 use crate::mesh::IndexBox;
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 
@@ -74,6 +75,20 @@ impl ColumnKernel {
         self.launch_round(tile, points, core, 0, bindings);
     }
 
+    /// For a 2D kernel that gives a lane to each of `points` outside `core`, which lies within them.
+    pub fn launch_on_frame(
+        &self,
+        tile: &Tile,
+        points: IndexBox,
+        core: IndexBox,
+        bindings: &[Binding],
+    ) {
+        let core = if core.is_empty() { IndexBox::new(points.min, points.min) } else { core };
+        let lanes = self.shape.lanes().element_product() as usize;
+        let groups = (points.count() - core.count()).div_ceil(lanes) as u32;
+        self.kernel.launch(bindings, &tile.launch(0).over(points, core), as_grid(groups));
+    }
+
     /// For a kernel that writes to `slot` of a `StepLog`.
     pub fn launch_for_slot(
         &self,
@@ -97,10 +112,8 @@ impl ColumnKernel {
         if points.is_empty() || points == core {
             return;
         }
-        let mut launch = tile.launch(slot);
-        (launch.first, launch.end) = (points.min, points.max);
+        let mut launch = tile.launch(slot).over(points, core);
         (launch.rows, launch.bands_start) = (rows, start);
-        launch.core = [core.min.extend(0), core.max.extend(0)];
         self.kernel.launch(bindings, &launch, groups.as_uvec3());
     }
 }

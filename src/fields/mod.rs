@@ -43,6 +43,8 @@ pub struct Fields {
     pub state: TileBuffers,
     /// Like the state: the one before it, or scratch.
     pub spare: TileBuffers,
+    /// Which of the two is the state, for what else is kept twice.
+    pub newest: usize,
 }
 
 impl Fields {
@@ -73,6 +75,7 @@ impl Fields {
             state_fields,
             state,
             spare,
+            newest: 0,
         })
     }
 
@@ -107,6 +110,7 @@ impl Fields {
     /// Makes the state the spare copy, for a kernel to make the next state from.
     pub fn swap(&mut self) {
         std::mem::swap(&mut self.state, &mut self.spare);
+        self.newest ^= 1;
     }
 
     /// The constants of the files in `shaders/fields` that describe the mesh and the gas.

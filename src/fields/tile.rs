@@ -31,6 +31,17 @@ pub struct Launch {
     pub core: [IVec4; 2],
 }
 
+impl Launch {
+    pub fn over(self, points: IndexBox, core: IndexBox) -> Self {
+        Self {
+            first: points.min,
+            end: points.max,
+            core: [core.min.extend(0), core.max.extend(0)],
+            ..self
+        }
+    }
+}
+
 impl Tile {
     pub fn launch(&self, slot: usize) -> Launch {
         Launch {

@@ -10,6 +10,8 @@ use std::num::NonZero;
 
 pub(super) const F64: &str = "f64 arithmetic";
 
+const FUSING_VARIABLE: &str = "CLOVERLEAF_ALWAYS_FUSE";
+
 pub(super) fn is_needed(feature: &str, precision: Precision) -> bool {
     feature != F64 || precision == Precision::F64
 }
@@ -23,6 +25,8 @@ pub struct Adapter {
     pub precision: Precision,
     /// Only tests set this for a software adapter.
     pub is_tuned_for_a_gpu: bool,
+    /// Whether kernels that are fused only on a large mesh are so on any, in order to try them.
+    pub always_fuses: bool,
     /// Whether all the job's ranks take turns on this one.
     pub serves_every_rank: bool,
     /// The most memory that this rank may take, if that is known before allocating.
@@ -77,13 +81,21 @@ impl Adapter {
         let is_tuned_for_a_gpu = !info.is_software;
         Self {
             index,
+
             info,
             precision,
             is_tuned_for_a_gpu,
+            always_fuses: std::env::var_os(FUSING_VARIABLE).is_some(),
             serves_every_rank: true,
             memory_share: None,
             warnings: Vec::new(),
         }
+    }
+
+    /// Whether a function rounds alike in every kernel, and at every place in one. The translation to
+    /// CUDA sees to that. No Vulkan driver promises it, but the suite holds the software driver to it.
+    pub fn rounds_as_written(&self) -> bool {
+        self.info.backend == Backend::Cuda || self.info.is_software
     }
 
     /// The same card through the other back end, if that can run it too.

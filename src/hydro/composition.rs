@@ -28,6 +28,13 @@ pub struct Composition {
     single: Tuning,
 }
 
+/// The stages that only some steps end with.
+#[derive(Clone, Copy)]
+pub struct Extras {
+    pub conserves_energy: bool,
+    pub is_fused: bool,
+}
+
 const LAGRANGE_X_Y: Composition = Composition {
     name: "lagrange_x_y",
     starts_step: true,
@@ -134,7 +141,8 @@ impl Composition {
         (both_ways + axes, both_ways + axes * i32::from(conserve_energy && self.later.is_empty()))
     }
 
-    fn shape(&self, fields: &Fields, conserve_energy: bool) -> Result<ColumnShape> {
+    fn shape(&self, fields: &Fields, extras: Extras) -> Result<ColumnShape> {
+        let conserve_energy = extras.conserves_energy;
         let (mesh, gpu) = (fields.mesh(), &fields.gpu);
         let Medium { has_tracer, has_several_gases, .. } = fields.medium;
         let carries_more =
@@ -150,8 +158,9 @@ impl Composition {
             (Precision::F64, true) => self.laden,
             (Precision::F32, _) => self.single,
         };
-        let mut shape =
-            ColumnShape::new(tuning, self.along == Z, self.reach(mesh.axes(), conserve_energy));
+        let (low, high) = self.reach(mesh.axes(), conserve_energy);
+        let more = mesh.axes() * i32::from(extras.is_fused);
+        let mut shape = ColumnShape::new(tuning, self.along == Z, (low + more, high + more));
         // The other 2D kernels are at their limit of registers on Vulkan.
         shape.clips_first_band =
             mesh.dim == 3 || (conserve_energy && gpu.precision() == Precision::F64);
@@ -162,21 +171,22 @@ impl Composition {
         shape.within(most).ok_or_else(|| gpu.too_few_lanes())
     }
 
-    /// A layer and its periodic images must meet the same of the two copies of the loop's body. A
-    /// software driver is spared the second copy, as it is slow to compile.
+    /// A layer and its periodic images must meet the same of the two copies of the loop's body, unless
+    /// those round alike. A software driver is spared the second copy, as it is slow to compile.
     fn unrolls(&self, fields: &Fields) -> bool {
         let mesh = fields.mesh();
         let has_odd_period = mesh.periodic.test(self.along) && mesh.cells[self.along] % 2 == 1;
-        fields.gpu.is_tuned_for_a_gpu() && !has_odd_period
+        fields.gpu.is_tuned_for_a_gpu()
+            && (fields.gpu.adapter().rounds_as_written() || !has_odd_period)
     }
 
     pub fn compile(
         &self,
         fields: &Fields,
         shader: &Shader,
-        conserve_energy: bool,
+        extras: Extras,
     ) -> Result<ColumnKernel> {
-        let shape = self.shape(fields, conserve_energy)?;
+        let shape = self.shape(fields, extras)?;
         let place =
             |is_along: bool| self.sweeps.iter().position(|&axis| (axis == self.along) == is_along);
         let (across, along) = (place(false), place(true));
@@ -197,7 +207,14 @@ impl Composition {
             .constant("LATER_ACROSS", still_to_come(across))
             .constant("LATER_ALONG", still_to_come(along))
             .constant("HANDED_AXES", ivec3(handed(0), handed(1), 0))
-            .constant("CONSERVES_ENERGY", conserve_energy)
+            .constant("CONSERVES_ENERGY", extras.conserves_energy)
+            .constant("SPREADS_STORES", fields.mesh().dim == 3)
+            .constant(
+                "EXCHANGES",
+                2 * usize::from(self.starts_step)
+                    + 3 * usize::from(across.is_some())
+                    + usize::from(along.is_some()),
+            )
             .constant("UNROLLS", self.unrolls(fields))
             .constant("CHANNELS", channels(fields))
             .constant("MARGIN", margin(fields.mesh(), shape.tuning))

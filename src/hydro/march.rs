@@ -1,7 +1,9 @@
 //! Runs a step as marching kernels: one in 2D, and two in 3D.
 
 use super::compat::WallStrips;
-use super::composition::{self, Composition};
+use super::composition::{self, Composition, Extras};
+use super::fusion::{Fusion, with_fusion};
+use super::viscosity::with_examination;
 use super::{StepInputs, with_formulas};
 use crate::error::Result;
 use crate::fields::{ColumnKernel, Fields, Part, Tile, TileBuffers};
@@ -28,11 +30,12 @@ impl Leg {
         fields: &Fields,
         shader: &Shader,
         scheme: &Scheme,
+        extras: Extras,
     ) -> Result<Vec<Self>> {
         let strips = scheme.compat.then(|| WallStrips::all_of(step, fields, shader)).transpose()?;
         let mut strips = strips.into_iter().flatten();
         let leg = |composition: &Composition| {
-            let kernel = composition.compile(fields, shader, scheme.conserve_energy)?;
+            let kernel = composition.compile(fields, shader, extras)?;
             Ok(Self { kernel, strips: strips.next() })
         };
         step.iter().map(leg).collect()
@@ -69,9 +72,13 @@ pub struct Hydro {
 impl Hydro {
     pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
         let (dim, scheme) = (fields.mesh().dim, &problem.scheme);
-        let shader = &with_formulas(fields.shader(), problem);
+        let fusion = Fusion::of(fields, problem);
+        let extras =
+            Extras { conserves_energy: scheme.conserve_energy, is_fused: fusion.is_some() };
+        let shader = with_examination(with_formulas(fields.shader(), problem), fields, problem);
+        let shader = &with_fusion(shader, fields, fusion);
         let [in_order, in_reverse] =
-            composition::steps(dim).map(|step| Leg::all_of(step, fields, shader, scheme));
+            composition::steps(dim).map(|step| Leg::all_of(step, fields, shader, scheme, extras));
         let legs = [in_order?, in_reverse?];
         let scratch_of = |tile: &Tile| {
             let strips = legs.iter().flatten().filter_map(|leg| leg.strips.as_ref());
@@ -133,6 +140,7 @@ impl Hydro {
             Some(_) => IndexBox::EMPTY,
         };
         let bindings = self.bindings(
+            fields,
             inputs,
             tile,
             [&fields.state, &self.unused],
@@ -152,6 +160,7 @@ impl Hydro {
         part: Part,
     ) {
         let bindings = self.bindings(
+            fields,
             inputs,
             tile,
             [&fields.spare, &self.handed],
@@ -164,6 +173,7 @@ impl Hydro {
     /// For a kernel that goes `from` one copy of the state and what is handed with it, `to` another.
     fn bindings(
         &self,
+        fields: &Fields,
         inputs: StepInputs,
         tile: &Tile,
         from: [&TileBuffers; 2],
@@ -176,8 +186,9 @@ impl Hydro {
             to[1].named(tile, "handed_on"),
             self.scratch[tile.index].named("scratch"),
             inputs.clock.binding(),
+            inputs.clock.rates_binding(),
         ];
-        own.into_iter().chain(inputs.viscosity.bindings(tile)).collect()
+        own.into_iter().chain(inputs.viscosity.step_bindings(fields, tile)).collect()
     }
 
     fn legs_of(&self, inputs: StepInputs) -> &[Leg] {

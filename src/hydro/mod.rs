@@ -5,6 +5,7 @@ mod compat;
 mod composition;
 mod fading;
 mod floors;
+mod fusion;
 mod march;
 mod time_level;
 mod viscosity;
@@ -36,8 +37,8 @@ pub fn reads_beyond_sides(problem: &Problem) -> bool {
     !problem.scheme.compat
 }
 
-/// How many values a tile keeps at each point: two states, the viscosity, the divergence, and what
-/// kernels hand on.
+/// How many values a tile keeps at each point: two states, the two buffers of the viscosity, and
+/// what kernels hand on.
 pub fn fields_kept(problem: &Problem) -> usize {
     let handed = march::handed_fields(problem.mesh.dim, problem.scheme.conserve_energy);
     2 * StateField::of(problem).len() + 2 + handed

@@ -2,6 +2,7 @@
 
 use super::fading::with_fading;
 use super::floors::with_range;
+use super::fusion::Fusion;
 use super::{Clock, Limit};
 use crate::comm::Comm;
 use crate::error::Result;
@@ -11,7 +12,7 @@ use crate::mesh::IndexBox;
 use crate::problem::Problem;
 use glam::{DVec3, IVec3};
 
-/// `rates.wgsl` notes a limiting cell in this many bits, below the leading ones of its rate.
+/// `viscosity_pass.wgsl` notes a limiting cell in this many bits, below the leading ones of its rate.
 const INDEX_BITS: usize = 43;
 
 /// In 2D the pass is bound by memory, which is fastest if the lanes go through it in order.
@@ -23,9 +24,12 @@ const TUNINGS: [Tuning; 2] = [
 pub struct Viscosity {
     kernel: ColumnKernel,
     shader: Shader,
-    viscosity: TileBuffers,
-    /// Of the velocity. Finding it again would cost a step's kernel many loads and registers.
-    divergence: TileBuffers,
+    /// The viscosity, and the velocity's divergence, which would cost a step many loads and registers
+    /// to find again. A fused step does so, and needs a viscosity for each copy of the state instead.
+    buffers: [TileBuffers; 2],
+    fusion: Option<Fusion>,
+    /// Bound in place of what a step does not use.
+    unused: TileBuffers,
     /// For the rates of ghosts that may be stale.
     ignored_rates: Buffer<[u64; 4]>,
     /// The cells whose viscosity a step may read.
@@ -38,47 +42,76 @@ impl Viscosity {
     }
 
     pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
-        let (mesh, units) = (fields.mesh(), fields.units);
-        let weights = match problem.scheme.compat && mesh.dim == 2 {
-            true => (mesh.width / units.length).powf(2.0),
-            false => DVec3::ONE,
-        };
-        let shader = with_fading(with_range(fields.shader(), fields), problem, units)
-            .factor("COMPRESSION_WEIGHTS", weights)
-            .constant("TOLERATES_COLD", problem.scheme.tolerates_negative_energy)
+        let fusion = Fusion::of(fields, problem);
+        let shader = with_examination(fields.shader(), fields, problem)
+            .constant("IS_FUSED", fusion.is_some())
             .constant("INDEX_BITS", INDEX_BITS)
-            .file("hydro/rates");
-        let (viscosity, divergence) = (fields.allocate(1)?, fields.allocate(1)?);
+            .file("hydro/viscosity_pass");
         Ok(Self {
             kernel: compile(fields, &shader, None)?,
             shader,
-            viscosity,
-            divergence,
+            buffers: [fields.allocate(1)?, fields.allocate(1)?],
+            fusion,
+            unused: fields.allocate(0)?,
             ignored_rates: Buffer::new(&fields.gpu, 1)?,
-            wanted: if super::reads_beyond_sides(problem) { IndexBox::ALL } else { mesh.domain() },
+            wanted: if super::reads_beyond_sides(problem) {
+                IndexBox::ALL
+            } else {
+                fields.mesh().domain()
+            },
         })
     }
 
+    /// The viscosity of the state, and the other buffer.
+    fn in_order(&self, fields: &Fields) -> [&TileBuffers; 2] {
+        let newest = if self.fusion.is_some() { fields.newest } else { 0 };
+        [&self.buffers[newest], &self.buffers[1 - newest]]
+    }
+
     pub fn variable(&self, fields: &Fields) -> Variable<'_> {
-        self.viscosity.variable(0, fields.units.pressure())
+        self.in_order(fields)[0].variable(0, fields.units.pressure())
     }
 
+    /// For the stages of bodies, with which no step is fused.
     pub fn bindings(&self, tile: &Tile) -> [Binding; 2] {
-        [self.viscosity.named(tile, "viscosity"), self.divergence.named(tile, "divergence")]
+        named(self.buffers.each_ref(), tile)
     }
 
-    /// Works on each tile and `depth` layers of its ghosts. A core reads no ghost and no side.
-    pub fn compute(&self, fields: &Fields, clock: &Clock, depth: IVec3, part: Part) {
+    /// For a marching kernel. A fused one has swapped the state and the spare copy already.
+    pub(super) fn step_bindings(&self, fields: &Fields, tile: &Tile) -> [Binding; 3] {
+        let ([newest, other], unused) = (self.in_order(fields), &self.unused);
+        let (read, written) = if self.fusion.is_some() {
+            ([other, unused], newest)
+        } else {
+            ([newest, other], unused)
+        };
+        let [viscosity, divergence] = named(read, tile);
+        [viscosity, divergence, written.named(tile, "new_viscosity")]
+    }
+
+    /// Works on each tile and `depth` layers of its ghosts, but for what a fused step has done, if the
+    /// state `is_from_a_step`. A core reads no ghost and no side.
+    pub fn compute(
+        &self,
+        fields: &Fields,
+        clock: &Clock,
+        depth: IVec3,
+        part: Part,
+        is_from_a_step: bool,
+    ) {
         for tile in &fields.tiles {
+            let cells = tile.cells.grow(depth).intersect(self.wanted);
             let part = part.map(|core| core.intersect(tile.cells).grow(-fields.mesh().axes()));
             let bindings =
                 self.own_bindings(fields, tile, [clock.binding(), clock.rates_binding()]);
-            self.kernel.launch(
-                tile,
-                tile.cells.grow(depth).intersect(self.wanted),
-                part,
-                &bindings,
-            );
+            match (self.fusion, part) {
+                (None, _) => self.kernel.launch(tile, cells, part, &bindings),
+                (Some(_), Part::Core(_)) => {}
+                (Some(fusion), _) => {
+                    let done = if is_from_a_step { fusion.examined(tile) } else { IndexBox::EMPTY };
+                    self.kernel.launch_on_frame(tile, cells, done, &bindings);
+                }
+            }
         }
     }
 
@@ -96,7 +129,8 @@ impl Viscosity {
     }
 
     fn own_bindings(&self, fields: &Fields, tile: &Tile, more: [Binding; 2]) -> Vec<Binding> {
-        [&[fields.state.named(tile, "state")][..], &self.bindings(tile), &more].concat()
+        [&[fields.state.named(tile, "state")][..], &named(self.in_order(fields), tile), &more]
+            .concat()
     }
 
     /// The cell that sets `limit`, to a part in 8,000 of its rate. For a limit that no cell sets, it is
@@ -119,6 +153,22 @@ impl Viscosity {
         let [.., ranked] = Download::new(&fields.gpu, 1)?.fetch(&found, 1)?[0];
         Ok(clock.cell_at(!comm.greatest(ranked) & ((1 << INDEX_BITS) - 1)))
     }
+}
+
+fn named([viscosity, divergence]: [&TileBuffers; 2], tile: &Tile) -> [Binding; 2] {
+    [viscosity.named(tile, "viscosity"), divergence.named(tile, "divergence")]
+}
+
+/// Adds the constants of `rates.wgsl` and its imports.
+pub fn with_examination(shader: Shader, fields: &Fields, problem: &Problem) -> Shader {
+    let (mesh, units) = (fields.mesh(), fields.units);
+    let weights = match problem.scheme.compat && mesh.dim == 2 {
+        true => (mesh.width / units.length).powf(2.0),
+        false => DVec3::ONE,
+    };
+    with_fading(with_range(shader, fields), problem, units)
+        .factor("COMPRESSION_WEIGHTS", weights)
+        .constant("TOLERATES_COLD", problem.scheme.tolerates_negative_energy)
 }
 
 fn compile(fields: &Fields, shader: &Shader, located: Option<Limit>) -> Result<ColumnKernel> {

@@ -18,6 +18,7 @@ mod faults;
 mod files;
 mod formula_sides;
 mod full_disk;
+mod fusion;
 mod gases;
 mod gravity;
 mod halo;

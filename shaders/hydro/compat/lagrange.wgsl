@@ -3,6 +3,7 @@
 #import hydro/clock
 #import hydro/compat/scratch
 #import hydro/dynamics
+#import hydro/gradient
 
 var<storage, read> viscosity: array<real>;
 var<storage, read> divergence: array<real>;
@@ -30,6 +31,12 @@ fn face_sums(channel: i32) -> array<Vector, 2> {
     return sums;
 }
 
+fn divergence_here() -> real {
+    if !IS_FUSED { return divergence[at(in_tile(here))]; }
+    let index = at(in_tile(in_tile(here + AXES) - AXES));
+    return divergence_between(load_face(index), load_face(index + strides().y), here.y);
+}
+
 fn wall_lagrange() -> Flow {
     let index = at(in_tile(here));
     let courant = step_length() * PER_WIDTH;
@@ -37,7 +44,7 @@ fn wall_lagrange() -> Flow {
     let old_velocity = load_velocity(index);
     var skew: real = 0;
     if SKEWED_FLUX { skew = load_velocity(at(in_tile(here + unit(0)))).z - load_velocity(at(in_tile(here + unit(1)))).z; }
-    let stress = predicted_stress(gas, viscosity[index], 0.5 * step_length() * divergence[index]);
+    let stress = predicted_stress(gas, viscosity[index], 0.5 * step_length() * divergence_here());
     put(STRESS, stress);
     put(OLD_DENSITY, gas.density);
     workgroupBarrier();

@@ -28,7 +28,9 @@ impl Variant {
     pub fn check(&self, adapter: &Adapter, other: Option<&Adapter>) -> Result<Option<f64>> {
         let mut whole = self.run(adapter, &[])?;
         let tiles = format!("parallel.tiles={:?}", &[2, 3, 2][..whole.problem.mesh.dim]);
-        let mut tiled = self.run(adapter, &[&tiles, "parallel.exchange_every=2"])?;
+        let mut fusing = adapter.clone();
+        fusing.always_fuses |= adapter.is_tuned_for_a_gpu;
+        let mut tiled = self.run(&fusing, &[&tiles, "parallel.exchange_every=2"])?;
         if checked_outcome(&mut whole)? != checked_outcome(&mut tiled)? {
             return Err(Error::failure("its bits depend on the tiles"));
         }

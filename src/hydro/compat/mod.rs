@@ -29,6 +29,12 @@ pub fn most_scratch(mesh: &Mesh, points: IndexBox) -> usize {
     if mesh.dim == 2 { 0 } else { 2 * lasting_channels(mesh) * (0..3).map(strip).sum::<usize>() }
 }
 
+/// What the strips leave to a marching kernel.
+pub fn interior(mesh: &Mesh, composition: &Composition) -> IndexBox {
+    let (low, high) = composition.reach(mesh.axes(), false);
+    mesh.domain().extend(-low, -high)
+}
+
 /// A pass's kernel, and each tile's pieces for it.
 struct Launches {
     kernel: Kernel,
@@ -71,9 +77,7 @@ impl WallStrips {
         updated: &[IndexBox],
     ) -> Result<Self> {
         let (gpu, mesh) = (&fields.gpu, fields.mesh());
-        let (passes, (low, high)) =
-            (Pass::all_for(step, number), step[number].reach(mesh.axes(), false));
-        let interior = mesh.domain().extend(-low, -high);
+        let (passes, interior) = (Pass::all_for(step, number), interior(mesh, &step[number]));
         let strips_of =
             |points: &IndexBox| Strip::lay_out(mesh, points.without(interior), &passes[0]);
         let (strips, scratch_values): (Vec<_>, _) = updated.iter().map(strips_of).unzip();

@@ -90,6 +90,7 @@ impl<'a> Expressions<'a> {
             _ if let Some(divisor) = self.reciprocal_of(handle) => {
                 format!("Reciprocal({})", value(divisor)?)
             }
+            _ if let Some(operands) = self.fused(handle)? => format!("MultiplyAdd({operands})"),
             Expression::Binary { op, left, right } => {
                 // C++ would make an int of two bools.
                 let cast = if *self.type_of(handle) == TypeInner::Scalar(Scalar::BOOL) {
@@ -116,6 +117,32 @@ impl<'a> Expressions<'a> {
                 format!("Bitcast<{}>({})", self.types.name(ty)?, value(expr)?)
             }
             ref other => return Err(untranslatable(other)),
+        })
+    }
+
+    /// For a real sum or difference with a product in it: the factors, and what is added to them. No
+    /// other is fused, so a function rounds alike wherever it is called.
+    fn fused(&self, handle: Handle<Expression>) -> Result<Option<String>> {
+        let (sign, left, right) = match *self.get(handle) {
+            Expression::Binary { op: BinaryOperator::Add, left, right } => ("", left, right),
+            Expression::Binary { op: BinaryOperator::Subtract, left, right } => ("-", left, right),
+            _ => return Ok(None),
+        };
+        let is_real = self.type_of(handle).scalar_kind() == Some(naga::ScalarKind::Float);
+        let factors = |term| match *self.get(term) {
+            Expression::Binary { op: BinaryOperator::Multiply, left, right } if is_real => {
+                Some([left, right])
+            }
+            _ => None,
+        };
+        Ok(match (factors(left), factors(right)) {
+            (_, Some(factors)) => {
+                Some(format!("{sign}{}, {}", self.values(factors)?, self.value(left)?))
+            }
+            (Some(factors), _) => {
+                Some(format!("{}, {sign}{}", self.values(factors)?, self.value(right)?))
+            }
+            _ => None,
         })
     }
 

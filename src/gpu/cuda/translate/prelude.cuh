@@ -87,6 +87,17 @@ COMPONENTWISE(Max, (T a, SCALAR b), max(a, b))
 COMPONENTWISE(Clamp, (T a, SCALAR low, T high), min(max(a, low), high))
 COMPONENTWISE(Fma, (T a, SCALAR b, T c), fma(a, b, c))
 
+// The same for any mix of scalars and vectors.
+template <class T> INLINE T Component(T a, int) { return a; }
+template <class T, int N> INLINE T Component(vec<T, N> a, int i) { return a.e[i]; }
+template <class T> INLINE T MultiplyAdd(T a, T b, T c, SCALAR* = 0) { return fma(a, b, c); }
+template <class A, class B, class C, class Sum = decltype(A() * B() + C()), int N = sizeof(Sum::e) / sizeof(Sum::e[0])>
+INLINE Sum MultiplyAdd(A a, B b, C c) {
+    Sum r;
+    EACH_COMPONENT r.e[i] = fma(Component(a, i), Component(b, i), Component(c, i));
+    return r;
+}
+
 // Hides how a counter moves. NVRTC would otherwise give each access that it indexes a 64-bit
 // pointer of its own, and run out of registers.
 INLINE i32 Opaque(i32 a) {

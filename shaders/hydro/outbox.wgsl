@@ -1,0 +1,48 @@
+// Holds a finished point's values, and stores one at each exchange of the next layer. In 3D a
+// multiprocessor has one workgroup, whose lanes would otherwise all wait for their stores together.
+//
+// Constants: SPREADS_STORES, or else all go at once; and EXCHANGES, in a layer.
+
+#import fields/store
+
+// The energy is left out if it waits for its heat.
+const HOLDS_ENERGY = !(CONSERVES_ENERGY && ENDS_STEP);
+
+struct Outbox {
+    values: array<real, GAS_FIELDS>,
+    index: i32,
+    is_due: bool,
+}
+var<private> outbox: Outbox;
+var<private> exchanges_met: i32;
+
+// Stores those whose turn is in the range.
+fn send(first_turn: i32, last_turn: i32) {
+    if !outbox.is_due { return; }
+    for (var field = 0; field < GAS_FIELDS; field++) {
+        let turn = min(field, EXCHANGES);
+        if turn >= first_turn && turn <= last_turn && (HOLDS_ENERGY || field != ENERGY) {
+            new_state[in_field(field, outbox.index)] = outbox.values[field];
+        }
+    }
+}
+
+fn post(flow: Flow, index: i32, is_due: bool) {
+    outbox.values[DENSITY] = flow.gas.density;
+    outbox.values[ENERGY] = flow.gas.energy;
+    for (var axis = 0; axis < DIM; axis++) { outbox.values[VELOCITY + axis] = flow.velocity[axis]; }
+    for (var part = 0; part < PARTS; part++) { outbox.values[MAKEUP + part] = flow.gas.makeup[part]; }
+    outbox.index = index;
+    outbox.is_due = is_due;
+    exchanges_met = 0;
+    send(0, select(EXCHANGES, 0, SPREADS_STORES));
+}
+
+fn send_at_exchange() {
+    exchanges_met++;
+    if SPREADS_STORES { send(exchanges_met, exchanges_met); }
+}
+
+fn empty_outbox() {
+    if SPREADS_STORES { send(1, EXCHANGES); }
+}

@@ -1,0 +1,63 @@
+//! On a large 2D mesh the step finds the next viscosity itself. That must change nothing.
+
+use crate::restart::assert_legs_agree;
+use crate::same_bits::channel_2d;
+use crate::support::{Results, Run, repository};
+
+fn fused(run: &Run) -> Run {
+    run.clone().env("CLOVERLEAF_ALWAYS_FUSE", "1")
+}
+
+fn last_viscosity(results: &Results) -> Vec<f64> {
+    results.last_snapshot().values("viscosity")
+}
+
+#[track_caller]
+fn assert_unchanged(run: Run, ranks: usize, parallel: &str) {
+    let run = run.set("output.fields=['viscosity']");
+    let apart = run.finish();
+    let joined = fused(&run).ranks(ranks).set(format!("parallel={{ {parallel} }}")).finish();
+    assert!(joined.bits() == apart.bits());
+    assert!(last_viscosity(&apart).iter().any(|&q| q > 0.0));
+    assert!(last_viscosity(&joined) == last_viscosity(&apart));
+}
+
+fn channel() -> Run {
+    channel_2d().set("body=[]").set("mesh.cells=[131,37]")
+}
+
+#[test]
+fn with_every_kind_of_side_and_steps_queued_past_a_snapshot() {
+    assert_unchanged(channel().set("output.snapshot_interval=0.004"), 2, "tiles = [1, 2]");
+}
+
+#[test]
+fn with_compat_walls_and_deep_halos() {
+    let run = Run::named(repository("tests/oracle/open_wall_2d.in"))
+        .set("time.steps=31")
+        .set("output.snapshots=final");
+    assert_unchanged(run, 2, "exchange_every = 2");
+}
+
+#[test]
+fn with_the_energy_fix_two_gases_a_radius_and_gravity() {
+    let run = Run::toml(
+        "mesh = { cells = [40, 30], max = [4, 3], geometry = 'axisymmetric' }
+        time.steps = 20
+        gas.gravity = [-1, 0]
+        state = [{ density = 1, pressure = 1 }, { shape = 'box', min = [1, 0], max = [2, 1], pressure = 9, gamma = 1.2, tracer = 1 }]",
+    );
+    assert_unchanged(run, 1, "");
+}
+
+#[test]
+fn a_fault_is_laid_at_the_same_cell() {
+    let impact = Run::named(repository("tests/oracle/impact_2d.in"));
+    let attempt = fused(&impact).set("legacy.negative_energy=false").attempt();
+    attempt.assert_error(1, &["after step 13,", "cell [19, 26]"]);
+}
+
+#[test]
+fn across_a_restart() {
+    assert_legs_agree(fused(&channel()), &[(7, 1, ""), (25, 2, "")]);
+}
