@@ -28,6 +28,11 @@ fn total(v: Vector) -> real {
     return v.x + v.y + v.z;
 }
 
+fn inner_product(a: Vector, b: Vector) -> real {
+    if DIM == 2 { return a.x * b.x + a.y * b.y; }
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
 fn largest(v: Vector) -> real {
     if DIM == 2 { return greater(v.x, v.y); }
     return greater(greater(v.x, v.y), v.z);

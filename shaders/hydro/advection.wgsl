@@ -2,6 +2,8 @@
 //
 // Volumes and fluxes are in the units of `cell_size`. Masses of nodes and fluxes of links are plain
 // sums over the cells round them: only their ratios matter.
+//
+// Constants: TESTS_SIGN_BIT, which is cheaper than a comparison but takes a register more.
 
 #import fields/geometry
 #import fields/state
@@ -18,9 +20,10 @@ fn upwind(upstream: real, donor: real, downstream: real, courant: real, swept: r
     return select(donor, fma(1.0 - swept, slope, donor), have_one_sign(behind, ahead));
 }
 
-// The sign bit is the cheapest test, and where nothing flows the donor does not matter.
+// Where nothing flows the donor does not matter.
 fn is_forward(flux: real) -> bool {
-    return leading_bits(flux) >= 0;
+    if TESTS_SIGN_BIT { return leading_bits(flux) >= 0; }
+    return flux >= 0;
 }
 
 // What crosses a face, and its make-up.

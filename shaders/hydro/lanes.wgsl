@@ -1,6 +1,6 @@
 // Passes values between the lanes of a workgroup: `share`, then `publish`, then read `beside`.
 //
-// Two banks of channels take turns, so one barrier serves each exchange.
+// Two banks of channels take turns, so one barrier serves each exchange. Each is also the outbox's turn.
 //
 // Constants: CHANNELS, in a bank, and MARGIN. Lanes of the apron read up to that far beyond a channel.
 // What they get, which may be another lane's as it is written, feeds nothing stored.

@@ -1,17 +1,15 @@
 // A step, or in 3D half of one, as a single kernel: the stages that its constants switch on,
 // composed in registers. Only the state, and what the second half needs, goes through memory.
 //
-// Constants: the switches in `stages`; APRON_HIGH, whose y is how far the stages lag; STARTS_STEP and
-// ENDS_STEP; HANDED_AXES, the mesh axes that the second half sweeps; CONSERVES_ENERGY; IS_FUSED;
-// and UNROLLS.
-
+// Constants: the switches in `through_sweeps`; STARTS_STEP and ENDS_STEP; APRON_HIGH, whose y is how
+// far the stages lag; HANDED_AXES, the mesh axes that the second half sweeps; CONSERVES_ENERGY;
+// IS_FUSED, if it finds the next viscosity too; and UNROLLS.
 
 #import hydro/clock
 #import hydro/energy_fix
 #import hydro/fused_viscosity
 #import hydro/lagrange
 #import hydro/sweeps
-
 
 var<storage, read> viscosity: array<real>;
 var<storage, read> divergence: array<real>;
@@ -22,12 +20,12 @@ var<storage, read_write> handed_on: array<real>;
 const HANDED_LOSS = 2;
 const RETURNS_ENERGY = CONSERVES_ENERGY && ENDS_STEP;
 
-// With two layers a turn, less of what is carried moves from register to register. A compiler may
+// With two layers a turn, less of what is carried moves from register to register. A Vulkan driver may
 // round its two copies of the stages differently, so a layer must always meet the same one.
 const LAYERS_A_TURN = select(1, 2, UNROLLS);
 
-// A kernel that starts the step reads `start`, and the other `cell` and `high_flux`. One that finds
-// the viscosity reads `high_nodes` in place of the start's velocity and divergence.
+// A kernel that starts the step reads `start`, and the other `cell` and `high_flux`. A fused
+// one reads `high_nodes` in place of the start's velocity and divergence.
 struct Layer {
     start: Start,
     high_nodes: NodePair,
@@ -38,21 +36,27 @@ struct Layer {
 // The second half sweeps with the fluxes that the Lagrangian phase gives.
 fn hand_on_fluxes(column: Column, y: i32, flux: Vector) {
     if !is_stored(column, y) { return; }
-    for (var slot = 0; slot < 2; slot++) { handed_on[in_field(slot, in_column(column, y))] = swap(flux)[HANDED_AXES[slot]]; }
+    let index = in_column(column, y);
+    for (var slot = 0; slot < 2; slot++) { handed_on[in_field(slot, index)] = swap(flux)[HANDED_AXES[slot]]; }
 }
 
-// A stage that looks along the column gives an earlier layer than it takes.
-fn stages(column: Column, newest: i32, layer: Layer, dt: real) -> Cell {
+// The cell that the sweeps begin with: that of layer y, or after the Lagrangian phase the one before.
+fn unswept_cell(column: Column, y: i32, layer: Layer, dt: real) -> Cell {
     var cell = layer.cell;
     cell.growth = layer.high_flux - cell.flux;
     var start = layer.start;
     if IS_FUSED {
         start.velocity = low_nodes[0];
-        start.divergence = divergence_under(layer.high_nodes, newest);
+        start.divergence = divergence_under(layer.high_nodes, y);
     }
-    let y = newest - i32(STARTS_STEP);
-    if STARTS_STEP { cell = lagrange(start, vec3(column.start.x, newest, column.start.z), dt); }
-    if !ENDS_STEP { hand_on_fluxes(column, y, cell.flux); }
+    if STARTS_STEP { cell = lagrange(start, vec3(column.start.x, y, column.start.z), dt); }
+    if !ENDS_STEP { hand_on_fluxes(column, y - 1, cell.flux); }
+    return cell;
+}
+
+// Takes layer y. A sweep along the column gives an earlier one.
+fn through_sweeps(unswept: Cell, y: i32) -> Cell {
+    var cell = unswept;
     if SWEEPS_ACROSS_FIRST { cell = sweep_across(cell, y); }
     if SWEEPS_ALONG { cell = sweep_along(cell, y); }
     if SWEEPS_ACROSS_LAST { cell = sweep_across(cell, y - 2); }
@@ -107,15 +111,25 @@ fn store_cell(column: Column, y: i32, newest: Cell) -> Flow {
     return finished;
 }
 
-// Takes layer y through the stages, and returns the next. Loading that first hides the wait for it.
-fn advance(column: Column, y: i32, layer: Layer, dt: real) -> Layer {
-    var next = layer;
-    // Without a branch round the loads, NVIDIA's compiler moves them down to their use, which
-    // costs a fifth of the speed.
+// Without a branch round the loads, NVIDIA's compiler moves them down to their use. And without the
+// copy of a layer that is still to be used, it waits for that and for the loads together. Either
+// costs a fifth of the speed.
+fn load_ahead(column: Column, y: i32, otherwise: Layer) -> Layer {
+    var next = otherwise;
     if y + 1 < column.end + APRON_HIGH.y { next = load_layer(column, y + 1); }
+    return next;
+}
+
+// Takes layer y through the stages, and returns the next. Loading that early hides the wait for it.
+// A fused step is long enough to do so after its first stage, which spares registers.
+fn advance(column: Column, y: i32, layer: Layer, dt: real) -> Layer {
+    var next = Layer();
+    if !IS_FUSED { next = load_ahead(column, y, layer); }
+    let unswept = unswept_cell(column, y, layer, dt);
+    if IS_FUSED { next = load_ahead(column, y, next); }
     let finished = y - APRON_HIGH.y + i32(IS_FUSED);
-    let flow = store_cell(column, finished, stages(column, y, layer, dt));
-    if IS_FUSED { store_viscosity(column, finished, flow); }
+    let flow = store_cell(column, finished, through_sweeps(unswept, y - i32(STARTS_STEP)));
+    if IS_FUSED { store_viscosity(column, finished - 1, flow); }
     return next;
 }
 
@@ -127,14 +141,11 @@ fn march(
 ) {
     if clock.phase != STEPPING || is_left_out(group) { return; }
     let dt = step_length();
-    let column = find_column(group, lane);
+    var column = find_column(group, lane);
     join_lanes(lane_index);
 
     let first = (column.start.y - APRON_LOW.y) & -LAYERS_A_TURN;
-    if IS_FUSED {
-        open_tallies(lane_index);
-        low_nodes = load_node_pair(column, first);
-    }
+    if IS_FUSED { column = begin_fused_stages(column, first); }
     var layer = load_layer(column, first);
     for (var y = first; y < column.end + APRON_HIGH.y; y += LAYERS_A_TURN) {
         layer = advance(column, y, layer, dt);
@@ -142,5 +153,5 @@ fn march(
         return_to_first_bank();
     }
     empty_outbox();
-    if IS_FUSED { report_tallies(lane_index); }
+    if IS_FUSED { end_fused_stages(); }
 }

@@ -1,12 +1,10 @@
 // Holds a finished point's values, and stores one at each exchange of the next layer. In 3D a
 // multiprocessor has one workgroup, whose lanes would otherwise all wait for their stores together.
 //
-// Constants: SPREADS_STORES, or else all go at once; and EXCHANGES, in a layer.
+// Constants: SPREADS_STORES, or else all go at once; EXCHANGES, in a layer; and RETURNS_ENERGY,
+// if the energy waits for its heat and is stored apart.
 
 #import fields/store
-
-// The energy is left out if it waits for its heat.
-const HOLDS_ENERGY = !(CONSERVES_ENERGY && ENDS_STEP);
 
 struct Outbox {
     values: array<real, GAS_FIELDS>,
@@ -21,7 +19,7 @@ fn send(first_turn: i32, last_turn: i32) {
     if !outbox.is_due { return; }
     for (var field = 0; field < GAS_FIELDS; field++) {
         let turn = min(field, EXCHANGES);
-        if turn >= first_turn && turn <= last_turn && (HOLDS_ENERGY || field != ENERGY) {
+        if turn >= first_turn && turn <= last_turn && (field != ENERGY || !RETURNS_ENERGY) {
             new_state[in_field(field, outbox.index)] = outbox.values[field];
         }
     }

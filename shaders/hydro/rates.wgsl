@@ -15,17 +15,21 @@ struct Rates {
 }
 var<storage, read_write> rates: Rates;
 
-var<private> greatest_rates: Vector;
-var<private> worst_cell: u64;
+// What a lane has found of them.
+struct Tally {
+    maxima: Vector,
+    bad_cell: u64,
+}
+
 // The workgroup's maxima, in halves: Intel's GPUs have no 64-bit atomics in workgroup memory.
 var<workgroup> high_halves: array<atomic<u32>, 4>;
 var<workgroup> low_halves: array<atomic<u32>, 4>;
 
 struct Findings {
-    q: real,
-    divergence: real,
-    rates: Vector,
+    gradient: Gradient,
     velocity_sum: Vector,
+    divergence: real,
+    specific_q: real,
 }
 
 // For a cell in layer y, with the `differences` between the pressures of its neighbours.
@@ -33,33 +37,36 @@ fn examine(gas: Gas, differences: Vector, low: Face, high: Face, y: i32) -> Find
     let gradient = velocity_gradient(low, high);
     let velocity_sum = low.sum + high.sum;
     let expansion = divergence_between(low, high, y);
-    let specific_q = specific_viscosity(gradient, expansion, pressure_slope(differences, pressure(gas)));
-    let own_rates = Vector(
-        sound_speed_squared(gas) + 2.0 * specific_q,
-        transport_rate(gradient, velocity_sum, y),
-        select(-expansion, abs(expansion), DIM == 3),
-    );
-    return Findings(gas.density * specific_q, expansion, own_rates, velocity_sum);
+    let slope = pressure_slope(differences, pressure(gas));
+    return Findings(gradient, velocity_sum, expansion, specific_viscosity(gradient, expansion, slope));
 }
 
-fn transport_rate(gradient: Gradient, velocity_sum: Vector, y: i32) -> real {
+fn cell_rates(gas: Gas, found: Findings, y: i32) -> Vector {
     // The faster of two opposite faces moves at their mean plus half their difference.
-    var transport = PER_CORNER * PER_WIDTH * abs(velocity_sum) + 0.5 * abs(stretch(gradient));
+    var transport = PER_CORNER * PER_WIDTH * abs(found.velocity_sum) + 0.5 * abs(stretch(found.gradient));
     if AXISYMMETRIC {
-        let outer_face = PER_CORNER * PER_WIDTH.y * velocity_sum.y + 0.5 * gradient.along_y.y;
+        let outer_face = PER_CORNER * PER_WIDTH.y * found.velocity_sum.y + 0.5 * found.gradient.along_y.y;
         transport.y = greater(transport.y, abs(outer_face) * (1.0 + 0.5 * recip(cell_size(y))));
     }
-    return largest(transport);
+    return Vector(
+        sound_speed_squared(gas) + 2.0 * found.specific_q,
+        largest(transport),
+        select(-found.divergence, abs(found.divergence), DIM == 3),
+    );
+}
+
+fn is_ordinary(gas: Gas, found: Findings) -> bool {
+    return is_in_range(gas) & is_finite(total(found.velocity_sum));
 }
 
 fn is_in_domain(cell: vec3<i32>) -> bool {
     return all(vec3<u32>(cell) < vec3<u32>(CELLS));
 }
 
-// The clock's `bad_cell` for a cell or a ghost that is out of range.
-fn blame(cell: vec3<i32>, gas: Gas, velocity_sum: Vector) -> u64 {
+// The clock's `bad_cell` for a cell or a ghost that is not ordinary.
+fn blame(cell: vec3<i32>, gas: Gas, found: Findings) -> u64 {
     if is_in_domain(cell) {
-        let is_held = is_under(gas.density, DENSITY_CEILING) && is_finite(gas.energy + total(velocity_sum))
+        let is_held = is_under(gas.density, DENSITY_CEILING) && is_finite(gas.energy + total(found.velocity_sum))
             && gas.energy < ENERGY_CEILING;
         if !is_held || (gas.energy <= 0 && !TOLERATES_COLD) { return ~global_index(cell); }
         if gas.energy <= 0 { return COLD_CELL; }
@@ -67,25 +74,16 @@ fn blame(cell: vec3<i32>, gas: Gas, velocity_sum: Vector) -> u64 {
     return select(0lu, THIN_CELL, is_under_a_floor(gas));
 }
 
-fn tally_rates(found: Findings) {
-    greatest_rates = select(greatest_rates, found.rates, found.rates > greatest_rates);
-}
-
-fn tally_faults(cell: vec3<i32>, gas: Gas, found: Findings) {
-    let is_ordinary = is_in_range(gas) & is_finite(total(found.velocity_sum));
-    if !is_ordinary { worst_cell = max(worst_cell, blame(cell, gas, found.velocity_sum)); }
-}
-
-// A barrier must come between this and `report_tallies`.
-fn open_tallies(lane_index: u32) {
+// A barrier must come between this and `report_rates`.
+fn open_rates(lane_index: u32) {
     if lane_index < 4 {
         atomicStore(&high_halves[lane_index], 0u);
         atomicStore(&low_halves[lane_index], 0u);
     }
 }
 
-fn report_tallies(lane_index: u32) {
-    let maxima = vec4(bitcast<vec3<u64>>(widen_vector(greatest_rates)), worst_cell);
+fn report_rates(tally: Tally, lane_index: u32) {
+    let maxima = vec4(bitcast<vec3<u64>>(widen_vector(tally.maxima)), tally.bad_cell);
     for (var kind = 0; kind < 4; kind++) { atomicMax(&high_halves[kind], u32(maxima[kind] >> 32)); }
     workgroupBarrier();
     for (var kind = 0; kind < 4; kind++) {

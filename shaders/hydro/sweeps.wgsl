@@ -47,6 +47,7 @@ fn sums_across(channel: i32, own: real) -> vec2<real> {
 // The offsets of the lanes along the flow between the lane at `low` and the next. Choosing where
 // to read costs less than choosing among values.
 fn lanes_along_flow(low: i32, flux: real) -> vec3<i32> {
+    if !TESTS_SIGN_BIT { return low + NEXT * select(vec3(2, 1, 0), vec3(-1, 0, 1), is_forward(flux)); }
     let backward = i32(u32(leading_bits(flux)) >> 31);
     return low + NEXT * (vec3(-1, 0, 1) + backward * vec3(3, 1, -1));
 }

@@ -31,8 +31,8 @@ fn pressure_slope(differences: Vector, p: real) -> Vector {
 fn specific_viscosity(gradient: Gradient, expansion: real, slope: Vector) -> real {
     var change = gradient.along_x * slope.x + gradient.along_y * slope.y;
     if DIM == 3 { change += gradient.along_z * slope.z; }
-    let slope_squared = total(slope * slope);
-    let strain_rate = total(change * slope) * rough_recip(greater(slope_squared, GRADIENT_FLOOR));
+    let slope_squared = inner_product(slope, slope);
+    let strain_rate = inner_product(change, slope) * rough_recip(greater(slope_squared, GRADIENT_FLOOR));
 
     // The cell's length along the gradient is |slope| over the steepest change per cell.
     let steepest = greater(largest(abs(slope) * PER_WIDTH), 1e-30);

@@ -24,32 +24,35 @@ fn ranked(cell: vec3<i32>, rate: real) -> u64 {
     return ((u64(bitcast<u32>(f32(max(rate, 0)))) << 33) & ~index_mask) | (~global_index(cell) & index_mask);
 }
 
-fn march_column(column: Column) {
+fn march_column(column: Column) -> Tally {
     let stride = strides();
     var index = in_column(column, column.start.y);
     var low = load_face(index);
     var pressure_behind = pressure(load_gas(index - stride.y));
     var gas = load_gas(index);
+    var tally = Tally();
     for (var y = column.start.y; y < column.end; y++) {
         let high = load_face(index + stride.y);
         let gas_ahead = load_gas(index + stride.y);
         var differences = Vector(pressure_difference(index, 1), pressure(gas_ahead) - pressure_behind, 0);
         if DIM == 3 { differences.z = pressure_difference(index, stride.z); }
         let found = examine(gas, differences, low, high, y);
-        if !LOCATES { viscosity[index] = found.q; }
+        if !LOCATES { viscosity[index] = gas.density * found.specific_q; }
         if !LOCATES && !IS_FUSED { divergence[index] = found.divergence; }
 
         let cell = vec3(column.start.x, y, column.start.z);
         if is_in_domain(cell) {
-            tally_rates(found);
-            if LOCATES { worst_cell = max(worst_cell, ranked(cell, found.rates[LOCATED_RATE])); }
+            let own = cell_rates(gas, found, y);
+            tally.maxima = select(tally.maxima, own, own > tally.maxima);
+            if LOCATES { tally.bad_cell = max(tally.bad_cell, ranked(cell, own[LOCATED_RATE])); }
         }
-        if !LOCATES { tally_faults(cell, gas, found); }
+        if !is_ordinary(gas, found) && !LOCATES { tally.bad_cell = max(tally.bad_cell, blame(cell, gas, found)); }
         low = high;
         pressure_behind = pressure(gas);
         gas = gas_ahead;
         index += stride.y;
     }
+    return tally;
 }
 
 @compute @workgroup_size(LANES.x, LANES.z)
@@ -60,11 +63,12 @@ fn viscosity_and_rates(
     @builtin(local_invocation_index) lane_index: u32,
 ) {
     if (!ON_FRAME && is_left_out(group)) || (clock.phase != STEPPING && !LOCATES) { return; }
-    open_tallies(lane_index);
+    open_rates(lane_index);
     workgroupBarrier();
 
     var column = find_column(group, lane);
     if ON_FRAME { column = find_point_of_frame(i32(group.x + groups.x * group.y) * WORKGROUP + i32(lane_index)); }
-    if column.stores { march_column(column); }
-    report_tallies(lane_index);
+    var tally = Tally();
+    if column.stores { tally = march_column(column); }
+    report_rates(tally, lane_index);
 }

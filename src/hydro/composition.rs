@@ -1,10 +1,11 @@
 //! Which stages of a step each marching kernel holds, and the shape of its workgroups.
 
+use super::fusion;
 use crate::error::Result;
 use crate::fields::{ColumnKernel, ColumnShape, Fields, Tuning};
 use crate::gpu::{Backend, Shader};
 use crate::mesh::{IndexBox, Mesh};
-use crate::problem::{Medium, Precision, StateField};
+use crate::problem::{Precision, StateField};
 use glam::{IVec3, ivec3};
 
 const X: usize = 0;
@@ -33,6 +34,13 @@ pub struct Composition {
 pub struct Extras {
     pub conserves_energy: bool,
     pub is_fused: bool,
+}
+
+impl Extras {
+    /// Whether these, a radius or a make-up take more registers than a plain step does.
+    fn is_laden(self, fields: &Fields) -> bool {
+        self.conserves_energy || fields.medium.has_makeup() || fields.mesh().is_axisymmetric
+    }
 }
 
 const LAGRANGE_X_Y: Composition = Composition {
@@ -99,8 +107,9 @@ pub fn steps(dim: usize) -> [&'static [Composition]; 2] {
 /// A CPU pays for every lane of the apron and every idle one, so it takes the workgroups that cover
 /// the mesh with the fewest. That is the whole mesh: the bits must not depend on the tiles. There
 /// are few to choose from, so that meshes share compiled kernels.
-fn tuning_on_a_cpu(mesh: &Mesh, shape: ColumnShape) -> Tuning {
+fn tuning_on_a_cpu(mesh: &Mesh, shape: ColumnShape, extras: Extras) -> Tuning {
     let choices: &[_] = match mesh.dim {
+        2 if extras.is_fused => &[[64, 1]],
         2 => &[[64, 1], [216, 1]],
         _ => &[[16, 10], [24, 16]],
     };
@@ -141,34 +150,43 @@ impl Composition {
         (both_ways + axes, both_ways + axes * i32::from(conserve_energy && self.later.is_empty()))
     }
 
-    fn shape(&self, fields: &Fields, extras: Extras) -> Result<ColumnShape> {
-        let conserve_energy = extras.conserves_energy;
-        let (mesh, gpu) = (fields.mesh(), &fields.gpu);
-        let Medium { has_tracer, has_several_gases, .. } = fields.medium;
-        let carries_more =
-            conserve_energy || has_tracer || has_several_gases || mesh.is_axisymmetric;
-        let tuning = match (gpu.precision(), carries_more) {
-            // CUDA spends the extra registers well, and a small mesh then has longer columns.
-            (Precision::F64, false)
-                if mesh.dim == 2 && gpu.adapter().info.backend == Backend::Cuda =>
-            {
+    fn tuning(&self, fields: &Fields, extras: Extras) -> Tuning {
+        let is_cuda = fields.gpu.adapter().info.backend == Backend::Cuda;
+        match fields.gpu.precision() {
+            Precision::F32 if extras.is_fused => self.plain,
+            Precision::F32 => self.single,
+            // In 2D CUDA spends the extra registers well, and a small mesh then has longer columns.
+            Precision::F64 if extras.is_laden(fields) || (is_cuda && fields.mesh().dim == 2) => {
                 self.laden
             }
-            (Precision::F64, false) => self.plain,
-            (Precision::F64, true) => self.laden,
-            (Precision::F32, _) => self.single,
-        };
-        let (low, high) = self.reach(mesh.axes(), conserve_energy);
+            Precision::F64 => self.plain,
+        }
+    }
+
+    fn shape(&self, fields: &Fields, extras: Extras) -> Result<ColumnShape> {
+        let (mesh, gpu) = (fields.mesh(), &fields.gpu);
+        let (low, high) = self.reach(mesh.axes(), extras.conserves_energy);
         let more = mesh.axes() * i32::from(extras.is_fused);
-        let mut shape = ColumnShape::new(tuning, self.along == Z, (low + more, high + more));
+        let mut shape = ColumnShape::new(
+            self.tuning(fields, extras),
+            self.along == Z,
+            (low + more, high + more),
+        );
         // The other 2D kernels are at their limit of registers on Vulkan.
         shape.clips_first_band =
-            mesh.dim == 3 || (conserve_energy && gpu.precision() == Precision::F64);
+            mesh.dim == 3 || (extras.conserves_energy && gpu.precision() == Precision::F64);
         if !gpu.is_tuned_for_a_gpu() {
-            shape.tuning = tuning_on_a_cpu(mesh, shape);
+            shape.tuning = tuning_on_a_cpu(mesh, shape, extras);
         }
-        let most = gpu.most_lanes(2 * channels(fields), 2 * margin(mesh, shape.tuning));
+        let each = 2 * channels(fields) + fusion::PARKED * usize::from(extras.is_fused);
+        let most = gpu.most_lanes(each, 2 * margin(mesh, shape.tuning) + fusion::BESIDES);
         shape.within(most).ok_or_else(|| gpu.too_few_lanes())
+    }
+
+    /// Those of a layer, before it is stored.
+    fn exchanges(&self) -> usize {
+        let of_sweeps = self.sweeps.iter().map(|&axis| if axis == self.along { 1 } else { 3 });
+        2 * usize::from(self.starts_step) + of_sweeps.sum::<usize>()
     }
 
     /// A layer and its periodic images must meet the same of the two copies of the loop's body, unless
@@ -209,11 +227,10 @@ impl Composition {
             .constant("HANDED_AXES", ivec3(handed(0), handed(1), 0))
             .constant("CONSERVES_ENERGY", extras.conserves_energy)
             .constant("SPREADS_STORES", fields.mesh().dim == 3)
+            .constant("EXCHANGES", self.exchanges())
             .constant(
-                "EXCHANGES",
-                2 * usize::from(self.starts_step)
-                    + 3 * usize::from(across.is_some())
-                    + usize::from(along.is_some()),
+                "PARKS_CARRY",
+                extras.is_laden(fields) && fields.gpu.precision() == Precision::F64,
             )
             .constant("UNROLLS", self.unrolls(fields))
             .constant("CHANNELS", channels(fields))

@@ -13,6 +13,11 @@ use glam::IVec3;
 /// The columns of a smaller tile are too short to pay for their longer start.
 const FEWEST_CELLS: usize = 2_000_000;
 
+/// The most reals of workgroup memory that `fused_viscosity.wgsl` takes for a lane.
+pub const PARKED: usize = 13;
+/// Those that it and its imports declare besides, even in a step that is not fused.
+pub const BESIDES: usize = 12;
+
 #[derive(Clone, Copy)]
 pub struct Fusion {
     /// The cells of the mesh that the marching kernel makes, and not its strips.
@@ -20,12 +25,16 @@ pub struct Fusion {
 }
 
 impl Fusion {
-    /// Each rank decides for itself. Bodies change the state between the step and the viscosity.
+    /// Each rank decides for itself. Bodies change the state between the step and the viscosity, and a
+    /// make-up leaves too few registers.
     pub fn of(fields: &Fields, problem: &Problem) -> Option<Self> {
         let (mesh, adapter) = (fields.mesh(), fields.gpu.adapter());
         let is_large = fields.tiles.iter().all(|tile| tile.cells.count() >= FEWEST_CELLS);
         let is_wanted = adapter.always_fuses || (is_large && adapter.is_tuned_for_a_gpu);
-        let is_possible = adapter.rounds_as_written() && mesh.dim == 2 && problem.bodies.is_empty();
+        let is_possible = adapter.rounds_as_written()
+            && mesh.dim == 2
+            && problem.bodies.is_empty()
+            && !fields.medium.has_makeup();
         (is_wanted && is_possible).then(|| match problem.scheme.compat {
             true => Self { marched: compat::interior(mesh, &composition::steps(2)[0][0]) },
             false => Self { marched: mesh.domain() },
@@ -38,7 +47,7 @@ impl Fusion {
     }
 }
 
-/// Adds the constants of `fused_viscosity.wgsl`, but for those of its imports.
+/// Adds the constants of `fused_viscosity.wgsl`, but for `PARKS_CARRY` and those of its imports.
 pub fn with_fusion(shader: Shader, fields: &Fields, fusion: Option<Fusion>) -> Shader {
     let (marched, halo) =
         fusion.map_or((IndexBox::EMPTY, IVec3::ZERO), |fusion| (fusion.marched, fields.halo));

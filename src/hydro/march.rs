@@ -75,7 +75,8 @@ impl Hydro {
         let fusion = Fusion::of(fields, problem);
         let extras =
             Extras { conserves_energy: scheme.conserve_energy, is_fused: fusion.is_some() };
-        let shader = with_examination(with_formulas(fields.shader(), problem), fields, problem);
+        let shader =
+            with_examination(with_formulas(fields.shader(), fields, problem), fields, problem);
         let shader = &with_fusion(shader, fields, fusion);
         let [in_order, in_reverse] =
             composition::steps(dim).map(|step| Leg::all_of(step, fields, shader, scheme, extras));

@@ -16,7 +16,8 @@ pub use march::Hydro;
 pub use time_level::{Limit, Phase, TimeLevel};
 pub use viscosity::Viscosity;
 
-use crate::gpu::Shader;
+use crate::fields::Fields;
+use crate::gpu::{Backend, Shader};
 use crate::mesh::IndexBox;
 use crate::problem::{Problem, StateField};
 use glam::IVec3;
@@ -66,10 +67,13 @@ impl StepInputs<'_> {
     }
 }
 
-/// Adds the constants of `dynamics.wgsl`.
-pub fn with_formulas(shader: Shader, problem: &Problem) -> Shader {
+/// Adds the constants of `dynamics.wgsl` and `advection.wgsl`.
+pub fn with_formulas(shader: Shader, fields: &Fields, problem: &Problem) -> Shader {
+    let adapter = fields.gpu.adapter();
+    let lacks_registers = adapter.is_tuned_for_a_gpu && adapter.info.backend == Backend::Vulkan;
     let needs_guard = problem.scheme.conserve_energy || !problem.bodies.is_empty();
     shader
+        .constant("TESTS_SIGN_BIT", !lacks_registers)
         .constant("LEAST_ENERGY_SHARE", if needs_guard { LEAST_ENERGY_SHARE } else { 0.0 })
         .constant("SKEWED_FLUX", problem.scheme.compat && problem.mesh.dim == 3)
 }

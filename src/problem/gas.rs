@@ -41,6 +41,10 @@ impl Medium {
         }
     }
 
+    pub fn has_makeup(&self) -> bool {
+        self.has_tracer || self.has_several_gases
+    }
+
     pub fn has_gravity(&self) -> bool {
         self.gravity != DVec3::ZERO
     }

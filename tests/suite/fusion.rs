@@ -40,14 +40,15 @@ fn with_compat_walls_and_deep_halos() {
 }
 
 #[test]
-fn with_the_energy_fix_two_gases_a_radius_and_gravity() {
+fn with_a_radius_and_gravity_in_both_precisions() {
     let run = Run::toml(
         "mesh = { cells = [40, 30], max = [4, 3], geometry = 'axisymmetric' }
         time.steps = 20
         gas.gravity = [-1, 0]
-        state = [{ density = 1, pressure = 1 }, { shape = 'box', min = [1, 0], max = [2, 1], pressure = 9, gamma = 1.2, tracer = 1 }]",
+        state = [{ density = 1, pressure = 1 }, { shape = 'box', min = [1, 0], max = [2, 1], pressure = 9 }]",
     );
-    assert_unchanged(run, 1, "");
+    assert_unchanged(run.clone(), 1, "");
+    assert_unchanged(run.set("scheme.precision=f32"), 1, "");
 }
 
 #[test]

@@ -86,7 +86,7 @@ pub fn include(shader: Shader, fields: &Fields, problem: &Problem) -> Shader {
     let gammas = problem.survey.gammas;
     let shader =
         Channels::of(problem).include(brick_layout(fields, problem).include(shader, fields.mesh()));
-    hydro::with_formulas(shader, problem)
+    hydro::with_formulas(shader, fields, problem)
         .constant("LEAST_CAPACITY", heat_capacity(gammas.greatest) / CAPACITY_MARGIN)
         .constant("MOST_CAPACITY", heat_capacity(gammas.least) * CAPACITY_MARGIN)
         .constant("FRINGE", fringe(problem))

@@ -119,8 +119,7 @@ impl Body<'_> {
     }
 
     fn repeat(&mut self, body: &Block, continuing: &Block) -> Result<String> {
-        // Copies of a loop's body may round differently. Which of them a point met would then
-        // depend on where its tile starts.
+        // The shaders unroll what pays. More copies would only take registers.
         let is_rolled = !self.has_constant_bound(body);
         let pragma = if is_rolled { "#pragma unroll 1\n" } else { "" };
         let outer = std::mem::replace(&mut self.is_in_rolled_loop, is_rolled);
