@@ -14,7 +14,6 @@ var<workgroup> windows: array<atomic<i32>, TOTALS>;
 
 const_assert 0 == (WORKGROUP & (WORKGROUP - 1)) && TOTALS <= WORKGROUP;
 
-
 fn add_totals(own: Totals, lane_index: u32) {
     let lane = i32(lane_index);
     var totals = own;

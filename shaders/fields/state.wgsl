@@ -32,6 +32,25 @@ struct Flow {
     velocity: Vector,
 }
 
+// Every field of the state at one point.
+alias Values = array<real, FIELDS>;
+
+fn flow_of(values: Values) -> Flow {
+    var flow = Flow(Gas(values[DENSITY], values[ENERGY], Makeup()), Vector());
+    for (var part = 0; part < PARTS; part++) { flow.gas.makeup[part] = values[MAKEUP + part]; }
+    for (var axis = 0; axis < DIM; axis++) { flow.velocity[axis] = values[VELOCITY + axis]; }
+    return flow;
+}
+
+fn with_flow(values: Values, flow: Flow) -> Values {
+    var changed = values;
+    changed[DENSITY] = flow.gas.density;
+    changed[ENERGY] = flow.gas.energy;
+    for (var part = 0; part < PARTS; part++) { changed[MAKEUP + part] = flow.gas.makeup[part]; }
+    for (var axis = 0; axis < DIM; axis++) { changed[VELOCITY + axis] = flow.velocity[axis]; }
+    return changed;
+}
+
 // The tracer mixes by mass. The heat capacity mixes by volume, as gases at one pressure then keep it.
 fn by_part(of_mass: real, of_volume: real) -> Makeup {
     return Makeup(select(of_volume, of_mass, HAS_TRACER), of_volume);

@@ -13,27 +13,8 @@
 
 var<storage, read_write> state: array<real>;
 
-// Every field of the state at one point. An inflow or an open side sets only its Flow.
-alias Values = array<real, FIELDS>;
-
 // A mirror image is taken as for nodes.
 const_assert 0 == (CELL_FIELDS & (COMPONENT_FIELDS.x | COMPONENT_FIELDS.y | COMPONENT_FIELDS.z));
-
-fn flow_of(values: Values) -> Flow {
-    var flow = Flow(Gas(values[DENSITY], values[ENERGY], Makeup()), Vector());
-    for (var part = 0; part < PARTS; part++) { flow.gas.makeup[part] = values[MAKEUP + part]; }
-    for (var axis = 0; axis < DIM; axis++) { flow.velocity[axis] = values[VELOCITY + axis]; }
-    return flow;
-}
-
-fn with_flow(values: Values, flow: Flow) -> Values {
-    var changed = values;
-    changed[DENSITY] = flow.gas.density;
-    changed[ENERGY] = flow.gas.energy;
-    for (var part = 0; part < PARTS; part++) { changed[MAKEUP + part] = flow.gas.makeup[part]; }
-    for (var axis = 0; axis < DIM; axis++) { changed[VELOCITY + axis] = flow.velocity[axis]; }
-    return changed;
-}
 
 // The test of the constants keeps the code for the other kinds of side out of the kernel.
 fn is_nearer(kind: i32, kinds: vec3<i32>, axis: i32) -> bool {

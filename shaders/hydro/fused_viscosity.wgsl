@@ -1,4 +1,4 @@
-// The two stages that a fused 2D step has more. One finds the divergence of the state that it reads,
+// The two extra stages of a fused 2D step. One finds the divergence of the state that it reads,
 // and the other the viscosity and the rates of the state that it writes. The gas has no make-up.
 //
 // Constants: HALO; FIRST_MARCHED and END_MARCHED, the cells of the mesh that are clear of its strips;
@@ -72,8 +72,8 @@ fn examined_part(column: Column) -> Column {
     return Column(start, max(min(column.end, end.y), start.y), stores, column.base);
 }
 
-// Examines layer y of the new state, given the one `above` it.
-fn store_viscosity(column: Column, y: i32, above: Flow) {
+// Stores the viscosity of layer y of the new state and tallies its rates, given the layer `above`.
+fn examine_and_store(column: Column, y: i32, above: Flow) {
     let pressure_above = pressure(above.gas);
     share(0, pressure_above);
     share_vector(1, above.velocity);

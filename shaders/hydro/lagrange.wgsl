@@ -1,7 +1,7 @@
 // The Lagrangian phase as a marching stage: predictor, acceleration, corrector and volume fluxes.
 
 #import hydro/dynamics
-#import hydro/lanes
+#import hydro/outbox
 #import hydro/sweeps
 
 // A cell and its low node at the start of the step.
@@ -32,7 +32,7 @@ fn new_velocity(start: Start, stress: real, behind: LagrangeCarry, y: i32, coura
     share(0, stress_sum);
     share(1, stress_rise);
     share(2, density_sum);
-    publish();
+    publish_and_store();
 
     var rise = Vector(paired(0, stress_sum, 0, -ROW) - pair_beside(0, -1, -ROW), sum_round(1, stress_rise, -1), 0);
     if DIM == 3 { rise.z = paired(0, stress_sum, 0, -1) - pair_beside(0, -ROW, -1); }
@@ -50,7 +50,7 @@ fn lagrange(start: Start, point: vec3<i32>, dt: real) -> Cell {
     let edge = doubled_mean + behind.doubled_mean;
     share_vector(0, Vector(edge.x, doubled_mean.y, edge.z));
     if SKEWED_FLUX { share(DIM, start.velocity.y); }
-    publish();
+    publish_and_store();
 
     // The normal velocity, summed over the nodes of each low and high face.
     var low = Vector(paired(0, edge.x, 0, ROW), behind.doubled_mean.y, 0);

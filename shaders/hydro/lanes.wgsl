@@ -1,12 +1,11 @@
 // Passes values between the lanes of a workgroup: `share`, then `publish`, then read `beside`.
 //
-// Two banks of channels take turns, so one barrier serves each exchange. Each is also the outbox's turn.
+// Two banks of channels take turns, so one barrier serves each exchange.
 //
 // Constants: CHANNELS, in a bank, and MARGIN. Lanes of the apron read up to that far beyond a channel.
 // What they get, which may be another lane's as it is written, feeds nothing stored.
 
 #import fields/columns
-#import hydro/outbox
 
 // The offset of the lane that is next along z.
 const ROW = LANES.x;
@@ -30,7 +29,6 @@ fn share(channel: i32, value: real) {
 fn publish() {
     workgroupBarrier();
     open_bank = CHANNELS - open_bank;
-    send_at_exchange();
 }
 
 // Every turn of a loop must start on the same bank, for the compiler to know every offset.

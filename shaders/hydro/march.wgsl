@@ -111,8 +111,8 @@ fn store_cell(column: Column, y: i32, newest: Cell) -> Flow {
     return finished;
 }
 
-// Without a branch round the loads, NVIDIA's compiler moves them down to their use. And without the
-// copy of a layer that is still to be used, it waits for that and for the loads together. Either
+// Without a branch round the loads, NVIDIA's compiler moves them down to their use. And unless a
+// layer that is still to be used is copied first, the wait for it is one for these loads too. Either
 // costs a fifth of the speed.
 fn load_ahead(column: Column, y: i32, otherwise: Layer) -> Layer {
     var next = otherwise;
@@ -121,7 +121,7 @@ fn load_ahead(column: Column, y: i32, otherwise: Layer) -> Layer {
 }
 
 // Takes layer y through the stages, and returns the next. Loading that early hides the wait for it.
-// A fused step is long enough to do so after its first stage, which spares registers.
+// A fused step is long enough to do so once it has used this layer, which spares registers.
 fn advance(column: Column, y: i32, layer: Layer, dt: real) -> Layer {
     var next = Layer();
     if !IS_FUSED { next = load_ahead(column, y, layer); }
@@ -129,7 +129,7 @@ fn advance(column: Column, y: i32, layer: Layer, dt: real) -> Layer {
     if IS_FUSED { next = load_ahead(column, y, next); }
     let finished = y - APRON_HIGH.y + i32(IS_FUSED);
     let flow = store_cell(column, finished, through_sweeps(unswept, y - i32(STARTS_STEP)));
-    if IS_FUSED { store_viscosity(column, finished - 1, flow); }
+    if IS_FUSED { examine_and_store(column, finished - 1, flow); }
     return next;
 }
 

@@ -5,9 +5,10 @@
 // if the energy waits for its heat and is stored apart.
 
 #import fields/store
+#import hydro/lanes
 
 struct Outbox {
-    values: array<real, GAS_FIELDS>,
+    values: Values,
     index: i32,
     is_due: bool,
 }
@@ -25,22 +26,19 @@ fn send(first_turn: i32, last_turn: i32) {
     }
 }
 
-fn post(flow: Flow, index: i32, is_due: bool) {
-    outbox.values[DENSITY] = flow.gas.density;
-    outbox.values[ENERGY] = flow.gas.energy;
-    for (var axis = 0; axis < DIM; axis++) { outbox.values[VELOCITY + axis] = flow.velocity[axis]; }
-    for (var part = 0; part < PARTS; part++) { outbox.values[MAKEUP + part] = flow.gas.makeup[part]; }
-    outbox.index = index;
-    outbox.is_due = is_due;
-    exchanges_met = 0;
-    send(0, select(EXCHANGES, 0, SPREADS_STORES));
-}
-
-fn send_at_exchange() {
+fn publish_and_store() {
+    publish();
     exchanges_met++;
     if SPREADS_STORES { send(exchanges_met, exchanges_met); }
 }
 
 fn empty_outbox() {
-    if SPREADS_STORES { send(1, EXCHANGES); }
+    if SPREADS_STORES { send(exchanges_met + 1, EXCHANGES); }
+}
+
+fn post(flow: Flow, index: i32, is_due: bool) {
+    empty_outbox();
+    outbox = Outbox(with_flow(Values(), flow), index, is_due);
+    exchanges_met = 0;
+    send(0, select(EXCHANGES, 0, SPREADS_STORES));
 }

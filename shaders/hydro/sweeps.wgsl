@@ -4,7 +4,7 @@
 // axes still to be swept after each.
 
 #import hydro/advection
-#import hydro/lanes
+#import hydro/outbox
 
 // What passes between stages: a cell, its low node, and on each axis the volume that enters
 // through its low face and its net growth.
@@ -81,7 +81,7 @@ fn sweep_across(cell: Cell, y: i32) -> Cell {
     share(2, mass);
     share(3, mass_sum);
     share_makeup(cell.gas.makeup);
-    publish();
+    publish_and_store();
 
     let cells = lanes_along_flow(-NEXT, cell.flux[ACROSS]);
     let low = face_flux(cell.flux[ACROSS], gas_beside(cells.x), gas_beside(cells.y), gas_beside(cells.z), beside(2, cells.y));
@@ -89,7 +89,7 @@ fn sweep_across(cell: Cell, y: i32) -> Cell {
     let flux_sum = low.mass + mass_flux_behind;
     share(0, flux_sum);
     share_vector(1, cell.velocity);
-    publish();
+    publish_and_store();
 
     let link_fluxes = sums_across(0, flux_sum);
     let nodes = lanes_along_flow(0, link_fluxes.y);
@@ -104,7 +104,7 @@ fn sweep_across(cell: Cell, y: i32) -> Cell {
     share(1, low.energy);
     share_vector(2, high_momentum.velocity);
     share_makeup(low.makeup);
-    publish();
+    publish_and_store();
 
     mass_behind = mass;
     mass_flux_behind = low.mass;
@@ -137,7 +137,7 @@ fn sweep_along(newest: Cell, y: i32) -> Cell {
     let flux_sum = high.mass + behind.low.mass;
     share(0, mass_sum);
     share(1, flux_sum);
-    publish();
+    publish_and_store();
 
     let node_masses = vec2(behind.node_mass, sum_round(0, mass_sum, -1));
     let nodes = array(passed[0].velocity, cell.velocity, ahead.velocity, newest.velocity);

@@ -90,10 +90,16 @@ impl Sequence {
         self.open_reach * self.exchange_every as i32
     }
 
+    /// Whether the last stage to change the state can find its viscosity too.
+    pub fn can_fuse(&self) -> bool {
+        let mut stages = self.advance.iter().chain(&self.prepare).map(|placed| placed.stage);
+        stages.rfind(|stage| stage.writes == Writes::State).is_some_and(|stage| stage.can_fuse)
+    }
+
     /// The whole work of `step`, with ghosts enough for so many more `steps`.
     fn work(&self, step: u64, land_at: f64, steps: u64) -> Work {
         let [depth, sure_depth] = [self.reach, self.open_reach].map(|reach| reach * steps as i32);
-        Work { step, land_at, depth, sure_depth, part: Part::Whole, is_in_a_step: true }
+        Work { step, land_at, depth, sure_depth, part: Part::Whole, is_from_a_step: true }
     }
 
     /// The stage whose rim the messages wait for: the last that changes the state.
@@ -166,7 +172,7 @@ impl Simulation {
         let mut stages = self.sequence.prepare.clone();
         stages.retain(|placed| is_wanted(placed.stage.writes));
         let work = self.sequence.work(self.now.step, 0.0, self.sequence.exchange_every);
-        self.run(&stages, Work { is_in_a_step: false, ..work })
+        self.run(&stages, Work { is_from_a_step: false, ..work })
     }
 
     fn fill_halo(&mut self) -> Result<()> {
@@ -217,5 +223,6 @@ mod tests {
         let smoothed = with(stage(Writes::State));
         assert_eq!((smoothed.reach.x, smoothed.first_reader()), (7, None));
         assert_eq!(with(stage(Writes::Nothing)).reach.x, 5);
+        assert!(Sequence::of(&sod).can_fuse() && !smoothed.can_fuse());
     }
 }

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::fields::{Fields, TileBuffers, Transfer};
 use crate::gpu::Gpu;
 use crate::halo::{Direction, Exchange, Sides};
-use crate::hydro::{Clock, Floors, Hydro, TimeLevel, Viscosity};
+use crate::hydro::{Clock, Floors, Fusion, Hydro, TimeLevel, Viscosity};
 use crate::problem::{HaloOptions, Problem, StateField, Units};
 use std::rc::Rc;
 
@@ -75,6 +75,7 @@ impl Simulation {
         exchange: Exchange,
     ) -> Result<Self> {
         let sequence = Rc::new(Sequence::of(&problem));
+        let fusion = Fusion::of(&fields, &problem).filter(|_| sequence.can_fuse());
         let mut floors = Floors::default();
         // With a fixed step, a rank that stopped for floors could go unnoticed by the others.
         if problem.timing.fixed_dt.is_some() && comm.size > 1 {
@@ -84,8 +85,8 @@ impl Simulation {
             bodies: (!problem.bodies.is_empty())
                 .then(|| Bodies::new(problem.clone(), &fields, comm, exchange.is_lean()))
                 .transpose()?,
-            hydro: Hydro::new(&fields, &problem)?,
-            viscosity: Viscosity::new(&fields, &problem)?,
+            hydro: Hydro::new(&fields, &problem, fusion)?,
+            viscosity: Viscosity::new(&fields, &problem, fusion)?,
             clock: Clock::new(&fields, &problem, comm)?,
             sides: Sides::new(&fields, &problem, sequence.beyond_sides)?,
             probes: (!problem.probes.is_empty())

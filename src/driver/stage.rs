@@ -19,6 +19,8 @@ pub struct Stage {
     pub is_in_parts: bool,
     /// Whether it changes only points near bodies, so that its reach deepens the halo only there.
     pub is_near_bodies: bool,
+    /// Whether it can find the viscosity of the state that it writes, should no later stage change that.
+    pub can_fuse: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,7 +46,7 @@ pub struct Work {
     pub sure_depth: IVec3,
     pub part: Part,
     /// False for the state that a run starts from.
-    pub is_in_a_step: bool,
+    pub is_from_a_step: bool,
 }
 
 impl Stage {
@@ -58,6 +60,7 @@ impl Stage {
             is_needed: |_| true,
             is_in_parts: false,
             is_near_bodies: false,
+            can_fuse: false,
         }
     }
 
@@ -76,6 +79,10 @@ impl Stage {
     /// For a problem with bodies, and only round them.
     pub const fn near_bodies(self) -> Self {
         Self { is_near_bodies: true, ..self.only_if(|problem| !problem.bodies.is_empty()) }
+    }
+
+    pub const fn able_to_fuse(self) -> Self {
+        Self { can_fuse: true, ..self }
     }
 
     pub const fn in_parts(self) -> Self {

@@ -19,6 +19,7 @@ pub const ADVANCE: &[Stage] = &[
     Stage::new(lagrange_and_remap, Writes::State)
         .reaching(hydro::reach)
         .beyond_sides_if(hydro::reads_beyond_sides)
+        .able_to_fuse()
         .in_parts(),
     Stage::new(move_bodies, Writes::Nothing).near_bodies(),
     Stage::new(correct_walls, Writes::State)
@@ -140,7 +141,7 @@ fn fill_bodies(simulation: &mut Simulation, _: Work) -> Result<()> {
 fn find_viscosity(simulation: &mut Simulation, work: Work) -> Result<()> {
     let Simulation { viscosity, fields, clock, exchange, .. } = simulation;
     let sure = if exchange.is_lean() { work.sure_depth } else { work.depth };
-    viscosity.compute(fields, clock, sure, work.part, work.is_in_a_step);
+    viscosity.compute(fields, clock, sure, work.part, work.is_from_a_step);
     if exchange.reaches_a_zone() {
         viscosity.extend(fields, clock, sure, work.depth);
     }

@@ -179,10 +179,8 @@ impl BrickKernel {
     }
 
     pub fn launch(&self, tile: &Tile, bricks: &Bricks, work: BrickLaunch, bindings: &[Binding]) {
-        let mut launch = tile.launch(work.slot);
-        (launch.first, launch.end) = (work.points.min, work.points.max);
+        let mut launch = tile.launch(work.slot).over(work.points, work.core);
         launch.rows = bricks.count as i32;
-        launch.core = [work.core.min.extend(0), work.core.max.extend(0)];
         let bindings = bricks.bindings().chain(bindings.iter().cloned()).collect_vec();
         self.0.launch(&bindings, &launch, patches::as_grid(bricks.count as u32));
     }

@@ -5,7 +5,6 @@ use super::{ColumnShape, Tile, as_grid};
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel, Shader};
 use crate::mesh::IndexBox;
-
 use std::cell::RefCell;
 use std::collections::HashMap;
 

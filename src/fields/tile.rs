@@ -24,11 +24,11 @@ pub struct Launch {
     field_length: i32,
     tile_extent: IVec3,
     slot: i32,
-    pub first: IVec3,
+    first: IVec3,
     pub rows: i32,
-    pub end: IVec3,
+    end: IVec3,
     pub bands_start: i32,
-    pub core: [IVec4; 2],
+    core: [IVec4; 2],
 }
 
 impl Launch {

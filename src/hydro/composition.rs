@@ -178,12 +178,12 @@ impl Composition {
         if !gpu.is_tuned_for_a_gpu() {
             shape.tuning = tuning_on_a_cpu(mesh, shape, extras);
         }
-        let each = 2 * channels(fields) + fusion::PARKED * usize::from(extras.is_fused);
-        let most = gpu.most_lanes(each, 2 * margin(mesh, shape.tuning) + fusion::BESIDES);
+        let each = 2 * channels(fields) + fusion::REALS_OF_A_LANE * usize::from(extras.is_fused);
+        let most = gpu.most_lanes(each, 2 * margin(mesh, shape.tuning) + fusion::OTHER_REALS);
         shape.within(most).ok_or_else(|| gpu.too_few_lanes())
     }
 
-    /// Those of a layer, before it is stored.
+    /// How often the Lagrangian phase and the sweeps pass values between lanes, in one layer.
     fn exchanges(&self) -> usize {
         let of_sweeps = self.sweeps.iter().map(|&axis| if axis == self.along { 1 } else { 3 });
         2 * usize::from(self.starts_step) + of_sweeps.sum::<usize>()

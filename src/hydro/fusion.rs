@@ -13,10 +13,10 @@ use glam::IVec3;
 /// The columns of a smaller tile are too short to pay for their longer start.
 const FEWEST_CELLS: usize = 2_000_000;
 
-/// The most reals of workgroup memory that `fused_viscosity.wgsl` takes for a lane.
-pub const PARKED: usize = 13;
-/// Those that it and its imports declare besides, even in a step that is not fused.
-pub const BESIDES: usize = 12;
+/// The most workgroup memory that `fused_viscosity.wgsl` takes.
+pub const REALS_OF_A_LANE: usize = 13;
+/// What it and its imports declare besides, even in a step that is not fused.
+pub const OTHER_REALS: usize = 12;
 
 #[derive(Clone, Copy)]
 pub struct Fusion {
@@ -25,16 +25,13 @@ pub struct Fusion {
 }
 
 impl Fusion {
-    /// Each rank decides for itself. Bodies change the state between the step and the viscosity, and a
-    /// make-up leaves too few registers.
+    /// Each rank decides for itself. A make-up leaves too few registers.
     pub fn of(fields: &Fields, problem: &Problem) -> Option<Self> {
         let (mesh, adapter) = (fields.mesh(), fields.gpu.adapter());
         let is_large = fields.tiles.iter().all(|tile| tile.cells.count() >= FEWEST_CELLS);
         let is_wanted = adapter.always_fuses || (is_large && adapter.is_tuned_for_a_gpu);
-        let is_possible = adapter.rounds_as_written()
-            && mesh.dim == 2
-            && problem.bodies.is_empty()
-            && !fields.medium.has_makeup();
+        let is_possible =
+            adapter.rounds_as_written() && mesh.dim == 2 && !fields.medium.has_makeup();
         (is_wanted && is_possible).then(|| match problem.scheme.compat {
             true => Self { marched: compat::interior(mesh, &composition::steps(2)[0][0]) },
             false => Self { marched: mesh.domain() },
@@ -42,7 +39,7 @@ impl Fusion {
     }
 
     /// The cells whose viscosity a step finds, as `examined_part` of `fused_viscosity.wgsl` has them.
-    pub fn examined(self, tile: &Tile) -> IndexBox {
+    pub(super) fn examined(self, tile: &Tile) -> IndexBox {
         self.marched.intersect(tile.cells).grow(-IVec3::ONE.with_z(0))
     }
 }

@@ -70,9 +70,9 @@ pub struct Hydro {
 }
 
 impl Hydro {
-    pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
+    pub fn new(fields: &Fields, problem: &Problem, fusion: Option<Fusion>) -> Result<Self> {
         let (dim, scheme) = (fields.mesh().dim, &problem.scheme);
-        let fusion = Fusion::of(fields, problem);
+
         let extras =
             Extras { conserves_energy: scheme.conserve_energy, is_fused: fusion.is_some() };
         let shader =

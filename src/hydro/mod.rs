@@ -12,6 +12,7 @@ mod viscosity;
 
 pub use clock::{Clock, MOST_QUEUED_STEPS};
 pub use floors::{FloorReport, Floors};
+pub use fusion::Fusion;
 pub use march::Hydro;
 pub use time_level::{Limit, Phase, TimeLevel};
 pub use viscosity::Viscosity;

@@ -24,8 +24,8 @@ const TUNINGS: [Tuning; 2] = [
 pub struct Viscosity {
     kernel: ColumnKernel,
     shader: Shader,
-    /// The viscosity, and the velocity's divergence, which would cost a step many loads and registers
-    /// to find again. A fused step does so, and needs a viscosity for each copy of the state instead.
+    /// The viscosity, and the velocity's divergence, which spares the step many loads and registers.
+    /// A fused step finds that for itself, and these are the viscosities of the state's two copies.
     buffers: [TileBuffers; 2],
     fusion: Option<Fusion>,
     /// Bound in place of what a step does not use.
@@ -41,8 +41,7 @@ impl Viscosity {
         problem.mesh.axes()
     }
 
-    pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
-        let fusion = Fusion::of(fields, problem);
+    pub fn new(fields: &Fields, problem: &Problem, fusion: Option<Fusion>) -> Result<Self> {
         let shader = with_examination(fields.shader(), fields, problem)
             .constant("IS_FUSED", fusion.is_some())
             .constant("INDEX_BITS", INDEX_BITS)

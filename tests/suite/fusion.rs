@@ -1,11 +1,14 @@
 //! On a large 2D mesh the step finds the next viscosity itself. That must change nothing.
+//! No Vulkan GPU does so, and there these tests compare only ranks and tiles.
 
 use crate::restart::assert_legs_agree;
 use crate::same_bits::channel_2d;
 use crate::support::{Results, Run, repository};
 
+const FUSING: &str = "CLOVERLEAF_ALWAYS_FUSE";
+
 fn fused(run: &Run) -> Run {
-    run.clone().env("CLOVERLEAF_ALWAYS_FUSE", "1")
+    run.clone().env(FUSING, "1")
 }
 
 fn last_viscosity(results: &Results) -> Vec<f64> {
@@ -27,7 +30,7 @@ fn channel() -> Run {
 }
 
 #[test]
-fn with_every_kind_of_side_and_steps_queued_past_a_snapshot() {
+fn with_open_and_periodic_sides_and_steps_queued_past_a_snapshot() {
     assert_unchanged(channel().set("output.snapshot_interval=0.004"), 2, "tiles = [1, 2]");
 }
 
@@ -49,6 +52,20 @@ fn with_a_radius_and_gravity_in_both_precisions() {
     );
     assert_unchanged(run.clone(), 1, "");
     assert_unchanged(run.set("scheme.precision=f32"), 1, "");
+}
+
+#[test]
+fn with_floors_on_thin_tiles_and_only_one_rank_of_two_fused() {
+    let run = Run::named(repository("tests/fixtures/format-2/deck.toml"))
+        .set("mesh={ cells = [64, 5], max = [64, 5] }");
+    let apart = run.finish();
+    assert!(apart.summary()["floors"]["added_mass"].as_f64() > Some(0.0));
+    let rank = "${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-$SLURM_PROCID}}";
+    let first_fuses = format!("if [ {rank} = 0 ]; then export {FUSING}=1; fi");
+    assert!(
+        run.ranks(2).set("parallel.tiles=[3, 2]").wrapped(&first_fuses).finish().bits()
+            == apart.bits()
+    );
 }
 
 #[test]

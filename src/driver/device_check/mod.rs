@@ -24,7 +24,8 @@ const SINGLE_RTOL: f64 = 1e-4;
 
 impl Variant {
     /// Gives how far its fields are from those on `other`, the same GPU through another back end.
-    /// The error says how it disagrees with the reference, with that, or with itself on other tiles.
+    /// The error says how it disagrees with the reference, with that, or with itself on other tiles,
+    /// which on a GPU get the kernels of large ones.
     pub fn check(&self, adapter: &Adapter, other: Option<&Adapter>) -> Result<Option<f64>> {
         let mut whole = self.run(adapter, &[])?;
         let tiles = format!("parallel.tiles={:?}", &[2, 3, 2][..whole.problem.mesh.dim]);
@@ -32,7 +33,9 @@ impl Variant {
         fusing.always_fuses |= adapter.is_tuned_for_a_gpu;
         let mut tiled = self.run(&fusing, &[&tiles, "parallel.exchange_every=2"])?;
         if checked_outcome(&mut whole)? != checked_outcome(&mut tiled)? {
-            return Err(Error::failure("its bits depend on the tiles"));
+            return Err(Error::failure(
+                "its bits depend on the tiles, or on the kernels that large ones get",
+            ));
         }
         check_running_fields(&mut whole)?;
         other.map(|other| compare(&mut whole, &mut self.run(other, &[])?)).transpose()

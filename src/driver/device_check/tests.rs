@@ -20,26 +20,31 @@ fn a_kernel_that_is_wrong_in_the_eighth_digit_fails_only_its_own_variant() {
 }
 
 /// With a GPU's workgroups, unrolled loop and compiled-in mesh, whatever the driver.
-fn check_as_on_a_gpu(name: &str) {
+fn check_as_on_a_gpu(name: &str) -> Result<()> {
     let mut adapter = Gpu::for_tests().adapter().clone();
     adapter.is_tuned_for_a_gpu = true;
-    VARIANTS.iter().find(|variant| variant.name == name).unwrap().check(&adapter, None).unwrap();
+    VARIANTS.iter().find(|variant| variant.name == name).unwrap().check(&adapter, None).map(drop)
 }
 
 #[test]
 fn the_kernels_of_a_gpu_pass_on_any_driver_in_2d() {
-    check_as_on_a_gpu("2D consistent");
+    check_as_on_a_gpu("2D consistent").unwrap();
+    let (right, wrong) =
+        ("pressure_above - delayed", "1.000000000000001 * pressure_above - delayed");
+    let with_a_wrong_fused_step =
+        with_miscompiled(right, wrong, || check_as_on_a_gpu("2D consistent"));
+    assert_eq!(with_a_wrong_fused_step.is_err(), Gpu::for_tests().adapter().rounds_as_written());
 }
 
 #[test]
 fn the_kernels_of_a_gpu_pass_on_any_driver_in_3d() {
-    check_as_on_a_gpu("3D open sides and probes");
+    check_as_on_a_gpu("3D open sides and probes").unwrap();
 }
 
 #[test]
 #[ignore = "takes minutes without a GPU"]
 fn every_variant_passes_with_the_kernels_of_a_gpu() {
-    VARIANTS.iter().for_each(|variant| check_as_on_a_gpu(variant.name));
+    VARIANTS.iter().for_each(|variant| check_as_on_a_gpu(variant.name).unwrap());
 }
 
 #[test]
@@ -52,7 +57,7 @@ fn running_fields_are_held_to_a_probe() {
 fn a_kernel_that_depends_on_its_tile_fails() {
     let wrong = "let dt = step_length() * (1.0 + 1e-15 * real(launch.tile_extent.x));";
     let error = check("2D consistent", "let dt = step_length();", wrong).unwrap_err();
-    assert_eq!(error.message, "its bits depend on the tiles");
+    assert!(error.message.starts_with("its bits depend on the tiles"));
 }
 
 #[test]

@@ -10,8 +10,8 @@ pub const MISSING: &str = "NVRTC";
 pub const WHERE_TO_GET: &str = "NVRTC (libnvrtc.so) is part of the CUDA toolkit: load its module, or `pip install \
     nvidia-cuda-nvrtc` and add that package's lib folder to LD_LIBRARY_PATH";
 
-/// The translation chooses which products to fuse. The last two affect f32 alone, and do as Vulkan's drivers do. `--ftz` would slow each conversion
-/// from f64.
+/// With `--fmad=false` only the translation joins products to sums. The last two affect f32 alone,
+/// and do as Vulkan's drivers do. `--ftz` would slow each conversion from f64.
 pub const OPTIONS: [&str; 6] = [
     "--std=c++17",
     "--device-as-default-execution-space",

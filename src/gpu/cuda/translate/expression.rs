@@ -90,7 +90,9 @@ impl<'a> Expressions<'a> {
             _ if let Some(divisor) = self.reciprocal_of(handle) => {
                 format!("Reciprocal({})", value(divisor)?)
             }
-            _ if let Some(operands) = self.fused(handle)? => format!("MultiplyAdd({operands})"),
+            _ if let Some(operands) = self.contracted(handle)? => {
+                format!("MultiplyAdd({operands})")
+            }
             Expression::Binary { op, left, right } => {
                 // C++ would make an int of two bools.
                 let cast = if *self.type_of(handle) == TypeInner::Scalar(Scalar::BOOL) {
@@ -121,8 +123,8 @@ impl<'a> Expressions<'a> {
     }
 
     /// For a real sum or difference with a product in it: the factors, and what is added to them. No
-    /// other is fused, so a function rounds alike wherever it is called.
-    fn fused(&self, handle: Handle<Expression>) -> Result<Option<String>> {
+    /// other is contracted, so a function rounds alike wherever it is called.
+    fn contracted(&self, handle: Handle<Expression>) -> Result<Option<String>> {
         let (sign, left, right) = match *self.get(handle) {
             Expression::Binary { op: BinaryOperator::Add, left, right } => ("", left, right),
             Expression::Binary { op: BinaryOperator::Subtract, left, right } => ("-", left, right),
