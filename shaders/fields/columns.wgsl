@@ -48,10 +48,11 @@ fn layers_of(band: u32) -> vec2<i32> {
     return vec2(start, end);
 }
 
-// The first point that a workgroup stores.
+// The first point that a workgroup stores. Its z counts the bands, so that those that run together
+// lie side by side, and find each other's aprons in the cache.
 fn block_start(group: vec3<u32>) -> vec3<i32> {
-    let across = swap_point(launch.first) + vec3<i32>(group) * USEFUL;
-    return vec3(across.x, layers_of(group.y).x, across.z);
+    let across = swap_point(launch.first) + vec3<i32>(group.xzy) * USEFUL;
+    return vec3(across.x, layers_of(group.z).x, across.z);
 }
 
 // A box can be done in two launches: first its rim, which leaves out the core, and then that.
@@ -65,7 +66,7 @@ fn find_column(group: vec3<u32>, lane: vec3<u32>) -> Column {
     let start = block_start(group) + across;
     let stores = all(across >= vec3(0)) && all(across < USEFUL) && all(start < swap_point(launch.end));
     let kept = clamp(start - swap_point(launch.tile_origin), vec3(0), swap_point(launch.tile_extent) - 1);
-    return Column(start, layers_of(group.y).y, stores, kept.x + kept.z * local_strides().z);
+    return Column(start, layers_of(group.z).y, stores, kept.x + kept.z * local_strides().z);
 }
 
 // Two comparisons would take the 2D kernel past 128 registers on Vulkan, and cost it a seventh.

@@ -5,6 +5,7 @@ use super::{ColumnShape, Tile, as_grid};
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel, Shader};
 use crate::mesh::IndexBox;
+use glam::Vec3Swizzles;
 use std::cell::RefCell;
 use std::collections::HashMap;
 
@@ -113,6 +114,6 @@ impl ColumnKernel {
         }
         let mut launch = tile.launch(slot).over(points, core);
         (launch.rows, launch.bands_start) = (rows, start);
-        self.kernel.launch(bindings, &launch, groups.as_uvec3());
+        self.kernel.launch(bindings, &launch, groups.xzy().as_uvec3());
     }
 }
