@@ -3,7 +3,7 @@
 
 use crate::restart::assert_legs_agree;
 use crate::same_bits::channel_2d;
-use crate::support::{Results, Run, repository};
+use crate::support::{RANK, Results, Run, repository};
 
 const FUSING: &str = "CLOVERLEAF_ALWAYS_FUSE";
 
@@ -60,8 +60,7 @@ fn with_floors_on_thin_tiles_and_only_one_rank_of_two_fused() {
         .set("mesh={ cells = [64, 5], max = [64, 5] }");
     let apart = run.finish();
     assert!(apart.summary()["floors"]["added_mass"].as_f64() > Some(0.0));
-    let rank = "${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-$SLURM_PROCID}}";
-    let first_fuses = format!("if [ {rank} = 0 ]; then export {FUSING}=1; fi");
+    let first_fuses = format!("if [ {RANK} = 0 ]; then export {FUSING}=1; fi");
     assert!(
         run.ranks(2).set("parallel.tiles=[3, 2]").wrapped(&first_fuses).finish().bits()
             == apart.bits()
