@@ -70,6 +70,20 @@ fn back_ends_that_differ_in_the_eighth_digit_are_told_apart() {
 }
 
 #[test]
+fn back_ends_that_differ_in_the_last_bit_of_an_f32_are_not() {
+    let mut adapter = Gpu::for_tests().adapter().clone();
+    adapter.precision = Precision::F32;
+    let variant = VARIANTS.iter().find(|variant| variant.name == "2D energy fix").unwrap();
+    let mut exact = variant.run(&adapter, &[]).unwrap();
+    for seed in 1..=4 {
+        let noise = format!("state.0.density=2 + 2e-7 * sin({seed} * (1234 * x + 777 * y))");
+        let difference =
+            compare(&mut exact, &mut variant.run(&adapter, &[&noise]).unwrap()).unwrap();
+        assert!(0.0 < difference && difference < 1e-3, "{difference}");
+    }
+}
+
+#[test]
 fn nvrtc_compiles_every_kernel() {
     compile_all_with_nvrtc(|| {
         for precision in [Precision::F64, Precision::F32] {
