@@ -2,7 +2,7 @@
 //
 // Each point reads the domain's nearest point, or its mirror image, and passes that through the
 // sides that it lies beyond: open ones, then inflows, and last walls, which nothing may cross. So
-// one dispatch also gets edges and corners right.
+// one dispatch also gets edges and corners right. An inflow or an open side sets only a point's Flow.
 //
 // Constants: LEAKY_WALLS, which leaves the nodes as they are. CloverLeaf's walls hold none, and its
 // step mirrors them itself.
