@@ -54,7 +54,7 @@ fn open_bricks() {
 // Says whether the lane has a point in the launch's box.
 fn enter_brick(invocation: BrickLane) -> bool {
     open_bricks();
-    let number = 1 + i32(invocation.group.x + invocation.groups.x * invocation.group.y);
+    let number = 1 + i32(number_in_grid(invocation.group, invocation.groups));
     own = number * BRICK_POINTS + i32(invocation.lane);
     if number > launch.rows { return false; }
     brick = bricks[number];

@@ -33,7 +33,7 @@ struct Task {
 }
 
 fn find_task(invocation: Invocation) -> Task {
-    let group = invocation.group.x + invocation.groups.x * invocation.group.y;
+    let group = number_in_grid(invocation.group, invocation.groups);
     let candidates = patches[group / u32(launch.rows)].candidates;
     var low = candidates.x;
     var high = candidates.y;

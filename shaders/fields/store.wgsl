@@ -8,11 +8,7 @@ var<storage, read_write> new_state: array<real>;
 fn store_gas(index: i32, gas: Gas) {
     new_state[in_field(DENSITY, index)] = gas.density;
     new_state[in_field(ENERGY, index)] = gas.energy;
-    store_makeup(index, gas.makeup);
-}
-
-fn store_makeup(index: i32, makeup: Makeup) {
-    for (var part = 0; part < PARTS; part++) { new_state[in_field(MAKEUP + part, index)] = makeup[part]; }
+    for (var part = 0; part < PARTS; part++) { new_state[in_field(MAKEUP + part, index)] = gas.makeup[part]; }
 }
 
 fn store_velocity(index: i32, velocity: Vector) {

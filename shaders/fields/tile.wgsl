@@ -18,6 +18,11 @@ struct Launch {
 }
 var<immediate> launch: Launch;
 
+// Of a workgroup in a launch whose workgroups `as_grid` has laid out.
+fn number_in_grid(group: vec3<u32>, groups: vec3<u32>) -> u32 {
+    return group.x + groups.x * group.y;
+}
+
 fn strides() -> vec3<i32> {
     return vec3(1, launch.tile_extent.x, launch.tile_extent.x * launch.tile_extent.y);
 }

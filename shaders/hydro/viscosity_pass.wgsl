@@ -67,7 +67,7 @@ fn viscosity_and_rates(
     workgroupBarrier();
 
     var column = find_column(group, lane);
-    if ON_FRAME { column = find_point_of_frame(i32(group.x + groups.x * group.y) * WORKGROUP + i32(lane_index)); }
+    if ON_FRAME { column = find_point_of_frame(i32(number_in_grid(group, groups)) * WORKGROUP + i32(lane_index)); }
     var tally = Tally();
     if column.stores { tally = march_column(column); }
     report_rates(tally, lane_index);

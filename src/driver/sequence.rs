@@ -166,7 +166,8 @@ impl Simulation {
         self.run(&prepare[first_reader.end..], after)
     }
 
-    /// For a state that no step has made: fills the whole halo, and runs the stages after it that write what `is_wanted`.
+    /// For a state that no step has made: fills the whole halo, and runs the stages after it that
+    /// write what `is_wanted`.
     pub(super) fn exchange_and_prepare(&mut self, is_wanted: fn(Writes) -> bool) -> Result<()> {
         self.fill_halo()?;
         let mut stages = self.sequence.prepare.clone();

@@ -81,7 +81,6 @@ impl Adapter {
         let is_tuned_for_a_gpu = !info.is_software;
         Self {
             index,
-
             info,
             precision,
             is_tuned_for_a_gpu,

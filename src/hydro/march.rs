@@ -72,7 +72,6 @@ pub struct Hydro {
 impl Hydro {
     pub fn new(fields: &Fields, problem: &Problem, fusion: Option<Fusion>) -> Result<Self> {
         let (dim, scheme) = (fields.mesh().dim, &problem.scheme);
-
         let extras =
             Extras { conserves_energy: scheme.conserve_energy, is_fused: fusion.is_some() };
         let shader =

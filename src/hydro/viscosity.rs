@@ -28,7 +28,8 @@ pub struct Viscosity {
     /// A fused step finds that for itself, and these are the viscosities of the state's two copies.
     buffers: [TileBuffers; 2],
     fusion: Option<Fusion>,
-    /// Bound in place of what a step does not use.
+    /// Bound in place of what a step does not use. It cannot be the step's own such buffer, as wgpu
+    /// binds none for both reading and writing.
     unused: TileBuffers,
     /// For the rates of ghosts that may be stale.
     ignored_rates: Buffer<[u64; 4]>,

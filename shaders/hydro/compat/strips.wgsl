@@ -32,7 +32,7 @@ fn wall_strips(
     @builtin(num_workgroups) groups: vec3<u32>,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let own = pieces[group.x + groups.x * group.y];
+    let own = pieces[number_in_grid(group, groups)];
     if clock.phase != STEPPING || own.lanes.count == 0 { return; }
     let size = vec3<u32>(own.lanes.size);
     let row = lane / size.x;

@@ -5,8 +5,12 @@ use super::*;
 use crate::fields::Packer;
 use crate::gpu::{compile_all_with_nvrtc, with_miscompiled};
 
+fn variant_named(name: &str) -> &'static Variant {
+    VARIANTS.iter().find(|variant| variant.name == name).unwrap()
+}
+
 fn check(name: &str, right: &'static str, wrong: &'static str) -> Result<()> {
-    let variant = VARIANTS.iter().find(|variant| variant.name == name).unwrap();
+    let variant = variant_named(name);
     with_miscompiled(right, wrong, || variant.check(Gpu::for_tests().adapter(), None).map(drop))
 }
 
@@ -23,7 +27,7 @@ fn a_kernel_that_is_wrong_in_the_eighth_digit_fails_only_its_own_variant() {
 fn check_as_on_a_gpu(name: &str) -> Result<()> {
     let mut adapter = Gpu::for_tests().adapter().clone();
     adapter.is_tuned_for_a_gpu = true;
-    VARIANTS.iter().find(|variant| variant.name == name).unwrap().check(&adapter, None).map(drop)
+    variant_named(name).check(&adapter, None).map(drop)
 }
 
 #[test]
@@ -57,7 +61,10 @@ fn running_fields_are_held_to_a_probe() {
 fn a_kernel_that_depends_on_its_tile_fails() {
     let wrong = "let dt = step_length() * (1.0 + 1e-15 * real(launch.tile_extent.x));";
     let error = check("2D consistent", "let dt = step_length();", wrong).unwrap_err();
-    assert!(error.message.starts_with("its bits depend on the tiles"));
+    assert_eq!(
+        error.message,
+        "its bits depend on the tiles, or on the kernels that large ones get"
+    );
 }
 
 #[test]
@@ -73,7 +80,7 @@ fn back_ends_that_differ_in_the_eighth_digit_are_told_apart() {
 fn back_ends_that_differ_in_the_last_bit_of_an_f32_are_not() {
     let mut adapter = Gpu::for_tests().adapter().clone();
     adapter.precision = Precision::F32;
-    let variant = VARIANTS.iter().find(|variant| variant.name == "2D energy fix").unwrap();
+    let variant = variant_named("2D energy fix");
     let mut exact = variant.run(&adapter, &[]).unwrap();
     for seed in 1..=4 {
         let noise = format!("state.0.density=2 + 2e-7 * sin({seed} * (1234 * x + 777 * y))");
