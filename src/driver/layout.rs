@@ -99,7 +99,7 @@ impl Layout {
             .then(|| (values() * problem.scheme.precision.bytes() as f64) as u64)
     }
 
-    /// What the largest rank's fields take on its device. Messages, tables, `compat`'s strips and
+    /// What the largest rank's fields and `compat`'s strips take on its device. Messages, tables and
     /// the fringe of conservative walls come on top.
     pub fn field_bytes(&self, problem: &Problem) -> u64 {
         let cut = &self.decomposition;
@@ -107,6 +107,22 @@ impl Layout {
         let fields = hydro::fields_kept(problem)
             + usize::from(!problem.bodies.is_empty())
             + RunningFields::fields_kept(problem);
-        (cut.tiles_of(0).count() * stored * fields * problem.scheme.precision.bytes()) as u64
+        let values = cut.tiles_of(0).count() * stored * fields + self.most_scratch(problem);
+        (values * problem.scheme.precision.bytes()) as u64
+    }
+
+    /// The strips lie along the walls, so a rank in one of the domain's corners has the most.
+    fn most_scratch(&self, problem: &Problem) -> usize {
+        let cut = &self.decomposition;
+        let of_tile = |tile| hydro::scratch_values(problem, cut.cells_of(tile), self.halo);
+        let of_corner = |corner: IVec3| {
+            let rank = cut.rank_of(corner * (cut.ranks - 1) * cut.tiles);
+            cut.tiles_of(rank).points().map(of_tile).sum()
+        };
+        IndexBox::new(IVec3::ZERO, 1 + problem.mesh.axes())
+            .points()
+            .map(of_corner)
+            .max()
+            .unwrap_or(0)
     }
 }

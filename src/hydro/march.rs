@@ -4,7 +4,7 @@ use super::compat::WallStrips;
 use super::composition::{self, Composition, Extras};
 use super::fusion::{Fusion, with_fusion};
 use super::viscosity::with_examination;
-use super::{StepInputs, with_formulas};
+use super::{StepInputs, scratch_values, with_formulas};
 use crate::error::Result;
 use crate::fields::{ColumnKernel, Fields, Part, Tile, TileBuffers};
 use crate::gpu::{Binding, Buffer, Shader, Word};
@@ -32,13 +32,14 @@ impl Leg {
         scheme: &Scheme,
         extras: Extras,
     ) -> Result<Vec<Self>> {
-        let strips = scheme.compat.then(|| WallStrips::all_of(step, fields, shader)).transpose()?;
-        let mut strips = strips.into_iter().flatten();
-        let leg = |composition: &Composition| {
-            let kernel = composition.compile(fields, shader, extras)?;
-            Ok(Self { kernel, strips: strips.next() })
+        let leg = |(number, composition): (usize, &Composition)| {
+            let strips = scheme.compat.then(|| WallStrips::new(fields, shader, (step, number)));
+            Ok(Self {
+                strips: strips.transpose()?,
+                kernel: composition.compile(fields, shader, extras)?,
+            })
         };
-        step.iter().map(leg).collect()
+        step.iter().enumerate().map(leg).collect()
     }
 
     fn reach(&self) -> (IVec3, IVec3) {
@@ -80,12 +81,8 @@ impl Hydro {
         let [in_order, in_reverse] =
             composition::steps(dim).map(|step| Leg::all_of(step, fields, shader, scheme, extras));
         let legs = [in_order?, in_reverse?];
-        let scratch_of = |tile: &Tile| {
-            let strips = legs.iter().flatten().filter_map(|leg| leg.strips.as_ref());
-            fields
-                .gpu
-                .reals(strips.map(|strips| strips.scratch_values[tile.index]).max().unwrap_or(0))
-        };
+        let scratch_of =
+            |tile: &Tile| fields.gpu.reals(scratch_values(problem, tile.cells, fields.halo));
         Ok(Self {
             handed: fields.allocate(handed_fields(dim, scheme.conserve_energy))?,
             unused: fields.allocate(0)?,

@@ -46,6 +46,11 @@ pub fn fields_kept(problem: &Problem) -> usize {
     2 * StateField::of(problem).len() + 2 + handed
 }
 
+/// How many values the tile of these `cells` keeps beside its fields, for `compat`'s strips.
+pub fn scratch_values(problem: &Problem, cells: IndexBox, halo: IVec3) -> usize {
+    if problem.scheme.compat { compat::scratch_values(&problem.mesh, cells, halo) } else { 0 }
+}
+
 /// The most values that a step needs in one buffer, for a tile that stores `points`.
 pub fn largest_buffer(problem: &Problem, points: IndexBox) -> usize {
     let strips =

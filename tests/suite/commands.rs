@@ -8,17 +8,26 @@ fn printed(arguments: &[&str]) -> String {
 }
 
 #[test]
-fn check_foretells_the_cut_and_the_memory() {
-    let settings =
-        ["bm", "--set=mesh.cells=[2000,1500]", "--set=time.steps=1", "--set=scheme.compat=false"];
-    let report = printed(&[&["check", "--ranks=6"], &settings[..]].concat());
+fn check_foretells_the_cut() {
+    let report = printed(&["check", "bm", "--ranks=6", "--set=mesh.cells=[2000,1500]"]);
     assert!(report.contains("3 x 2, each with 1 tile(s) of up to 667 x 750 cells"), "{report}");
-    let report = printed(&[&["check"], &settings[..]].concat());
-    let mebibytes = report.split("memory").nth(1).unwrap().split("MiB").next().unwrap();
-    let run = Run::command_line(&[&["run", "--output=out"], &settings[..]].concat()).finish();
-    let rest =
-        run.value("device_bytes") / f64::from(1 << 20) - mebibytes.trim().parse::<f64>().unwrap();
-    below("MiB beside the fields, less three slabs", rest - 24.0, 2.0);
+}
+
+#[test]
+fn check_foretells_the_memory() {
+    // Each mesh is large enough for a whole slab. In 3D `compat`'s strips have scratch too.
+    for deck in [
+        ["bm", "--set=mesh.cells=[2000,1500]", "--set=scheme.compat=false"],
+        ["bm3d", "--set=mesh.cells=[96,96,96]", "--set=scheme.compat=true"],
+    ] {
+        let settings = [&deck[..], &["--set=time.steps=1"]].concat();
+        let report = printed(&[&["check"], &settings[..]].concat());
+        let mebibytes = report.split("memory").nth(1).unwrap().split("MiB").next().unwrap();
+        let run = Run::command_line(&[&["run", "--output=out"], &settings[..]].concat()).finish();
+        let rest = run.value("device_bytes") / f64::from(1 << 20)
+            - mebibytes.trim().parse::<f64>().unwrap();
+        below("MiB beside the fields, less three slabs", rest - 24.0, 2.0);
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod pass;
 mod pieces;
 
 use super::REACH_OF_SWEEPS;
-use super::composition::{Composition, read_for};
+use super::composition::{self, Composition, read_for};
 use crate::error::Result;
 use crate::fields::{Fields, Tile};
 use crate::gpu::{Binding, Kernel, Shader};
@@ -22,11 +22,35 @@ pub const REACH: i32 = REACH_OF_SWEEPS + 1;
 const MOST_LANES: usize = 512;
 const RESIDENT: usize = 2;
 
-/// A bound on the scratch buffer's values, for a tile that stores `points`.
+/// A bound on the scratch buffer's values, for a tile that stores `points` wherever it lies.
 pub fn most_scratch(mesh: &Mesh, points: IndexBox) -> usize {
     // A strip is as deep as its kernel reads, and its room has a margin on either side.
     let strip = |axis| points.with_range(axis, 0, REACH_OF_SWEEPS + 2 * REACH).count();
     if mesh.dim == 2 { 0 } else { 2 * lasting_channels(mesh) * (0..3).map(strip).sum::<usize>() }
+}
+
+/// The scratch buffer's values, for the tile of these `cells`.
+pub fn scratch_values(mesh: &Mesh, cells: IndexBox, halo: IVec3) -> usize {
+    let of_step = |step: &'static [Composition]| {
+        (0..step.len()).map(move |number| strips_of(mesh, (step, number), cells, halo).1)
+    };
+    composition::steps(mesh.dim).into_iter().flat_map(of_step).max().unwrap_or(0)
+}
+
+/// Those of kernel `number` of a `step` in the tile of these `cells`, and their values of scratch.
+fn strips_of(
+    mesh: &Mesh,
+    (step, number): (&[Composition], usize),
+    cells: IndexBox,
+    halo: IVec3,
+) -> (Vec<Strip>, usize) {
+    let first_pass = |number| Pass::all_for(step, number).remove(0);
+    // As deep in the ghosts as a step can ever update. The viscosity uses up a layer too.
+    let mut updated = mesh.points_near(cells, halo - (REACH + 1) * mesh.axes());
+    for later in (number + 1..step.len()).rev() {
+        updated = mesh.clip(read_for(updated, first_pass(later).reach(mesh)), IVec3::ZERO);
+    }
+    Strip::lay_out(mesh, updated.without(interior(mesh, &step[number])), &first_pass(number))
 }
 
 /// What the strips leave to a marching kernel.
@@ -46,41 +70,20 @@ pub struct WallStrips {
     /// What they leave to it.
     pub interior: IndexBox,
     pub reach: Reach,
-    /// For each tile.
-    pub scratch_values: Vec<usize>,
     passes: Vec<Launches>,
 }
 
 impl WallStrips {
-    /// For each kernel of a `step`.
-    pub fn all_of(step: &[Composition], fields: &Fields, shader: &Shader) -> Result<Vec<Self>> {
-        let (mesh, mut all) = (fields.mesh(), Vec::new());
-        // As deep in the ghosts as a step can ever update. The viscosity uses up a layer too.
-        let depth = fields.halo - (REACH + 1) * mesh.axes();
-        let mut updated =
-            fields.tiles.iter().map(|tile| mesh.points_near(tile.cells, depth)).collect_vec();
-        for number in (0..step.len()).rev() {
-            let strips = Self::new(fields, shader, (step, number), &updated)?;
-            for points in &mut updated {
-                *points = mesh.clip(read_for(*points, strips.reach), IVec3::ZERO);
-            }
-            all.insert(0, strips);
-        }
-        Ok(all)
-    }
-
-    /// For kernel `number` of a `step`, which updates at most the points `updated` of each tile.
-    fn new(
+    /// For kernel `number` of a `step`.
+    pub fn new(
         fields: &Fields,
         shader: &Shader,
         (step, number): (&[Composition], usize),
-        updated: &[IndexBox],
     ) -> Result<Self> {
         let (gpu, mesh) = (&fields.gpu, fields.mesh());
         let (passes, interior) = (Pass::all_for(step, number), interior(mesh, &step[number]));
-        let strips_of =
-            |points: &IndexBox| Strip::lay_out(mesh, points.without(interior), &passes[0]);
-        let (strips, scratch_values): (Vec<_>, _) = updated.iter().map(strips_of).unzip();
+        let of_tile = |tile: &Tile| strips_of(mesh, (step, number), tile.cells, fields.halo).0;
+        let strips = fields.tiles.iter().map(of_tile).collect_vec();
         let launches = |pass: &Pass| {
             let lanes = MOST_LANES.min(gpu.most_lanes(pass.shared_channels(mesh), 0));
             let shader = pass.shader(shader.clone(), mesh).constant("PIECE_LANES", lanes);
@@ -89,12 +92,7 @@ impl WallStrips {
             Ok(Launches { kernel, pieces: pieces.try_collect()? })
         };
         let reach = passes[0].reach(mesh);
-        Ok(Self {
-            interior,
-            reach,
-            scratch_values,
-            passes: passes.iter().map(launches).collect::<Result<_>>()?,
-        })
+        Ok(Self { interior, reach, passes: passes.iter().map(launches).collect::<Result<_>>()? })
     }
 
     /// Takes the marching kernel's bindings, and a buffer `scratch`.
