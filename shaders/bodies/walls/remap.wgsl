@@ -120,17 +120,21 @@ fn remap_node(axis: i32) -> RemappedNode {
 // Its mismatch of mass is the cells' already, and goes at the node's own velocity.
 fn close_node_account(node: RemappedNode) {
     var mass: real = 0;
-    var claims: real = 0;
+    var stakes = vec2<real>();
     for (var index = 0; index < CORNERS; index++) {
         let slot = slot_of(here - corner(index));
         mass += PER_CORNER * fetch(GAS_VOLUME, slot) * fetch(STEP_GAS, slot);
-        claims += claim_of(slot);
+        stakes += stake_of(slot);
     }
+    let density = select(real(0), stakes.y / stakes.x, stakes.x > 0);
+    var claims: real = 0;
+    for (var index = 0; index < CORNERS; index++) { claims += claim_of(stake_of(slot_of(here - corner(index))), density); }
     let account = fetch_amounts(NODE_ACCOUNT, own);
     var mismatch = together(account, in_motion(-account.mass, node.velocity));
     // That is the remap's own loss, which the energy fix may return.
     mismatch.energy -= 0.5 * node.loss * node.per_mass * mass;
     put_amounts(NODE_ACCOUNT, times(select(real(0), 1.0 / claims, claims > 0), mismatch));
+    put(CLAIMED_DENSITY, density);
 }
 
 // Ends the last sweep at the nodes, if there was one, and begins the next at the faces.

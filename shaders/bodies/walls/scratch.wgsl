@@ -99,7 +99,27 @@ fn body_of_share(share: i32, slot: i32) -> i32 {
     return i32(fetch(share_channel(share) + SHARE_BODY, slot)) - 1;
 }
 
-// The cells round a node share its mismatch by this.
-fn claim_of(slot: i32) -> real {
-    return select(real(0), fetch(OLD_VOLUME, slot) + fetch(GAS_VOLUME, slot), is_in_fringe(slot));
+// The part of a gift of mass that the cell's nodes give up each at its own velocity. The rest goes at
+// their mean, which drives them apart, so it is kept to a share of what `mass` the cell has left.
+fn taken_as_it_moves(gift: real, mass: real) -> real {
+    const MOST_AT_THE_MEAN = 0.5;
+    return min(gift + MOST_AT_THE_MEAN * (mass + gift), 0);
+}
+
+// The mean density of the cells that claim a node's mismatch. A node's account has no volume.
+const CLAIMED_DENSITY = NODE_ACCOUNT + 2;
+
+// The volume and the mass of a fringe cell's gas, each summed over both ends of the step.
+fn stake_of(slot: i32) -> vec2<real> {
+    let volumes = vec2(fetch(OLD_VOLUME, slot), fetch(GAS_VOLUME, slot));
+    let mass = volumes.x * fetch(OLD_GAS, slot) + volumes.y * fetch(STEP_GAS, slot);
+    return select(vec2<real>(), vec2(volumes.x + volumes.y, mass), is_in_fringe(slot));
+}
+
+// The cells round a node share its mismatch by volume. That mismatch is in proportion to the node's
+// mass, so a cell whose gas is far thinner than their mean claims by its mass instead.
+fn claim_of(stake: vec2<real>, mean_density: real) -> real {
+    const THIN_SHARE = 0.1;
+    let least_density = THIN_SHARE * mean_density;
+    return select(stake.x, stake.y / least_density, stake.y < least_density * stake.x);
 }

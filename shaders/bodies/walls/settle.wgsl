@@ -21,8 +21,9 @@ fn kick_of_node() -> Vector {
         let cell = here - corner(index);
         let slot = slot_of(image_of(cell));
         let gift = fetch_amounts(GIFT, slot);
-        mass += fetch(GAS_VOLUME, slot) * fetch(STEP_GAS, slot) + gift.mass;
-        excess += reflected_momentum(gift.momentum, cell) - gift.mass * velocity;
+        let stepped = fetch(GAS_VOLUME, slot) * fetch(STEP_GAS, slot);
+        mass += stepped + gift.mass;
+        excess += reflected_momentum(gift.momentum, cell) - (gift.mass - taken_as_it_moves(gift.mass, stepped)) * velocity;
     }
     if mass > 0 { return excess / mass; }
     return Vector();

@@ -6,6 +6,7 @@
 #import bodies/walls/images
 #import bodies/walls/makeup
 #import bodies/walls/pass
+#import fields/ideal_gas
 
 const NEIGHBOURS = select(9, 27, DIM == 3);
 // In a gap narrower than this the correction fades, and half a cell later it is gone.
@@ -42,9 +43,11 @@ fn mismatch() -> Amounts {
     found.momentum += account.momentum;
     found.energy += account.energy - mass * gas.energy;
     if MOVES { found.volume = account.volume + fetch(SWEPT_SINCE, own) - gas_volume; }
-    let claim = claim_of(own);
+    let stake = stake_of(own);
     for (var index = 0; index < CORNERS; index++) {
-        let of_node = fetch_amounts(NODE_ACCOUNT, slot_of(here + corner(index)));
+        let node = slot_of(here + corner(index));
+        let claim = claim_of(stake, fetch(CLAIMED_DENSITY, node));
+        let of_node = fetch_amounts(NODE_ACCOUNT, node);
         found.momentum += claim * of_node.momentum;
         found.energy += claim * of_node.energy;
     }
@@ -126,6 +129,22 @@ fn gathered() -> Gift {
     return gift;
 }
 
+// A load is read up to two cells off, so it may be that of far denser gas than takes its opposite.
+// What would send that gas, or its sound, across a cell in one step fades, and is gone at two.
+fn bearable(gift: Amounts) -> Amounts {
+    let gas = fetch_gas(STEP_GAS, own);
+    let mass = fetch(GAS_VOLUME, own) * gas.density + gift.mass;
+    if mass <= 0 { return gift; }
+    let motion = motion_of_cell(STEP_VELOCITY);
+    let of_its_mass = Amounts(gift.mass * motion.momentum, gift.mass, gift.mass * (gas.energy + motion.energy), gift.volume);
+    let push = gift.momentum - of_its_mass.momentum;
+    let heat = gift.energy - of_its_mass.energy;
+    let sound_speed = sqrt(sound_speed_squared(Gas(gas.density, max(heat, 0) / mass, gas.makeup)));
+    let cells_crossed = step_length() * largest(max(abs(push) / mass, Vector(sound_speed)) * PER_WIDTH);
+    if cells_crossed <= 1 { return gift; }
+    return together(of_its_mass, times(max(2.0 - cells_crossed, 0), Amounts(push, 0, heat, 0)));
+}
+
 @compute @workgroup_size(BRICK_POINTS)
 fn spread_mismatch(invocation: BrickLane) {
     if !enter_step(invocation) { return; }
@@ -140,8 +159,11 @@ fn spread_mismatch(invocation: BrickLane) {
         gift.amounts.volume = max(gift.amounts.volume, LEAST_SURPLUS * gas_volume);
         let made = vec3(fetch(MADE_MASS, own), fetch(MADE_ENERGY, own), fetch(MADE_TRACER, own));
         let tracer = gift.makeup[TRACER] + mass * tracer_shares(own).x;
-        note_dropped(made, times(1.0 - accepted, gift.amounts), (1.0 - accepted) * tracer);
-        gift = Gift(times(accepted, gift.amounts), accepted * gift.makeup);
+        let taken = bearable(times(accepted, gift.amounts));
+        note_dropped(made, together(gift.amounts, times(-1, taken)), (1.0 - accepted) * tracer);
+        gift = Gift(taken, accepted * gift.makeup);
+        let as_it_moves = taken_as_it_moves(taken.mass, gas_volume * fetch(STEP_GAS, own));
+        gift.amounts.momentum -= as_it_moves * motion_of_cell(STEP_VELOCITY).momentum;
     }
     put_amounts(GIFT, gift.amounts);
     put_makeup(MAKEUP_GIFT, gift.makeup);

@@ -34,6 +34,21 @@ fn a_closed_room_keeps_its_gas_round_any_fixed_bodies() {
     assert!(drift.abs() > 1e-3, "mirror walls drift by only {drift}, so this shows nothing");
 }
 
+/// The fill puts thin gas in a cut cell that held dense gas, whose momentum must then go somewhere.
+#[test]
+fn a_closed_room_keeps_its_energy_where_dense_and_thin_gas_meet_at_a_corner() {
+    for density in [1e-9, 1e-12, 1e-18] {
+        let states = format!(
+            "state=[{{ density = {density:e}, energy = 1e8, velocity = [-1, 0] }},
+            {{ shape = 'half_space', point = [20, 0], normal = [-1, 0], density = 1, energy = 1 }}]"
+        );
+        let block = "{ shape = 'box', size = [8, 8], position = [23.5, 14.3], angle_deg = 20 }";
+        let results = room(block).set(states).set("time={ steps = 10 }").finish();
+        below("mass", results.drift("mass"), ROUNDING);
+        below("energy", results.drift("total_energy"), ROUNDING);
+    }
+}
+
 #[test]
 fn free_bodies_that_touch_or_lie_on_the_floor_leave_still_gas_still() {
     let free = "motion = 'free', density = 2";

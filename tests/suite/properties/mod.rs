@@ -19,7 +19,7 @@ const LONGER_SEEDS: std::ops::Range<u64> = 0..80;
 /// The first has a cell in pure shear, where rounding switches the viscosity. The others are in f32,
 /// and the viscosity amplifies their rounding past any useful bound.
 const RULED_BY_ROUNDING: [u64; 3] = [14, 39, 55];
-/// Gas that is 1e16 times as dense as the domain's enters by a side that a body crosses, and the run fails.
+/// Gas that is 1e16 times as dense as the domain's enters by a side that a body crosses.
 const FLOODED: u64 = 61;
 
 macro_rules! properties {
@@ -47,14 +47,12 @@ properties! {
     still_gas_stays_still: [0, 1, 2],
     the_totals_are_the_snapshots_sums: [0, 1, 2, 3],
     a_closed_box_keeps_its_mass_and_energy: [0, 1, 2, 3],
-    tiles_and_a_restart_keep_the_bits: [0],
+    tiles_and_a_restart_keep_the_bits: [0, super::FLOODED],
 }
 
 /// Those asked for, or else all that no known limit spoils.
 fn longer_seeds() -> Vec<u64> {
-    let usual = || {
-        LONGER_SEEDS.filter(|seed| !RULED_BY_ROUNDING.contains(seed) && *seed != FLOODED).collect()
-    };
+    let usual = || LONGER_SEEDS.filter(|seed| !RULED_BY_ROUNDING.contains(seed)).collect();
     seeds_asked_for().map_or_else(usual, Iterator::collect)
 }
 
