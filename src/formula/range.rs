@@ -74,6 +74,8 @@ impl Formula {
 /// Each function is monotonic between the points at which it is tried here.
 fn range_of(function: Function, arguments: &[Range]) -> Range {
     let turning_points = |argument: &Range| match (function.name, arguments) {
+        // These may give a number though an argument is none.
+        ("if" | "and" | "or" | "^", _) if argument.low > argument.high => vec![f64::NAN],
         ("sin" | "cos" | "tan", _) => {
             let first = (argument.low / FRAC_PI_2).ceil();
             argument.ends_and([0.0, 1.0, 2.0, 3.0].map(|quarter| (first + quarter) * FRAC_PI_2))
@@ -101,6 +103,11 @@ mod tests {
             ("3 - 2 * t", 20.0),
             ("if(t > 4 and t < 4.001, 7, 0)", 7.0),
             ("if(t > 11, 7, 0)", 0.0),
+            ("if(t < 20, t, sqrt(t - 20))", 10.0),
+            ("if(t < 20, sqrt(t - 20), t)", 0.0),
+            ("t + (t > 20 and log(t - 20) > 1)", 10.0),
+            ("t * (t < 20 or log(t - 20) > 1)", 10.0),
+            ("t * sqrt(t - 20)^0", 10.0),
             ("exp(-((t - 3) / 1e-6)^2)", 1.0),
             ("sin(2 * pi * t)", 2.0),
             ("cos(t / 10 - 0.5)", 1.0 - 0.5_f64.cos()),
