@@ -33,6 +33,18 @@ pub fn build(
         format_args!("the limit is {MOST_LAYERS} for such states times the cells along gravity"),
     )?;
 
+    for &index in &resting {
+        let (scope, state) = (scope.at(index), &written[index]);
+        scope.only(&given!(state: shock, total_mass, total_energy), &[], "a hydrostatic state")?;
+        if index > 0 {
+            scope.only(
+                &given!(state: pressure, energy),
+                &[],
+                "a hydrostatic state after the first",
+            )?;
+        }
+    }
+
     let thermal = initial.states[0].thermal.as_ref().expect("the first state omits nothing");
     key.require(
         !(0..3).any(|other| other != axis && thermal.uses(other)),
@@ -48,16 +60,7 @@ pub fn build(
     });
     let mut densities = vec![0.0; mesh.cells[axis] as usize];
     for &index in &resting {
-        let (scope, state) = (scope.at(index), &written[index]);
-        scope.only(&given!(state: shock, total_mass, total_energy), &[], "a hydrostatic state")?;
-        if index > 0 {
-            scope.only(
-                &given!(state: pressure, energy),
-                &[],
-                "a hydrostatic state after the first",
-            )?;
-        }
-        let state = &initial.states[index];
+        let (scope, state) = (scope.at(index), &initial.states[index]);
         let covers = |&(cell, _): &_| state.region.covers_cell(mesh, initial.painting, cell);
         let covered = line.clone().zip(&mut densities).filter(covers).collect_vec();
         scope.require(
@@ -115,4 +118,17 @@ pub fn check_sides(
         )?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::deck::builtin;
+
+    #[test]
+    fn a_first_state_cannot_both_rest_and_be_shocked() {
+        let state = "state=[{ hydrostatic = true, shock = { mach = 2, direction = [1, 0] } }]";
+        let settings = ["gas.gravity=[0,-1]", state].map(String::from);
+        let error = builtin::find("sod").unwrap().to_problem(&settings).err().unwrap();
+        assert!(error.message.contains("state.0.shock: a hydrostatic state does not"), "{error}");
+    }
 }
