@@ -10,6 +10,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+/// How the check's lines start, with a test problem's number and without one.
+const TEST_PROBLEM: &str = "Test problem";
+const KINETIC_ENERGY: &str = "The kinetic energy";
+
 pub struct CloverOut {
     path: PathBuf,
     file: File,
@@ -123,7 +127,8 @@ impl CloverOut {
 
 /// Where the lines of later steps start, or else those that close the file.
 fn bytes_until(text: &str, step: u64) -> usize {
-    let starts = [&format!(" Step {:7} ", step + 1), "Test problem", " Calculation complete"];
+    let next_step = format!(" Step {:7} ", step + 1);
+    let starts = [&next_step, TEST_PROBLEM, KINETIC_ENERGY, " Calculation complete"];
     starts.into_iter().filter_map(|start| text.find(start)).min().unwrap_or(text.len())
 }
 
@@ -135,7 +140,7 @@ pub fn closing_lines(report: &RunReport) -> (String, String) {
         let verdict = if check.passed { "PASSED" } else { "NOT PASSED" };
         let subject = check
             .test_problem
-            .map_or("The kinetic energy".to_owned(), |number| format!("Test problem{number:4}"));
+            .map_or(KINETIC_ENERGY.to_owned(), |number| format!("{TEST_PROBLEM}{number:4}"));
         format!(
             "{subject} is within {percent:>15}% of the expected solution\n \
              This test is considered {verdict}\n"
@@ -178,5 +183,14 @@ mod tests {
             ["0.2506E+02", "0.6000E+00", "0.0000E+00", "0.1000E+03"]
         );
         assert_eq!([0.04, -1234.0].map(scientific), ["4.00E-02", "-1.23E+03"]);
+    }
+
+    #[test]
+    fn a_run_that_goes_on_keeps_no_verdict() {
+        let steps = " Step      87 time   0.1\n";
+        for subject in ["Test problem   2", "The kinetic energy"] {
+            let text = format!("{steps}{subject} is within 0%\n PASSED\n Calculation complete\n");
+            assert_eq!(bytes_until(&text, 87), steps.len());
+        }
     }
 }
