@@ -1,7 +1,8 @@
 //! Compares two `summary.json`s.
 
 use super::{Comparison, momentum_scale, on_both};
-use crate::error::{Context, Error, Result};
+use crate::error::Result;
+use crate::output::StoredSummary;
 use itertools::Itertools;
 use serde_json::Value;
 use std::path::Path;
@@ -22,7 +23,7 @@ const REALS: [&str; 12] = [
 ];
 
 pub fn compare(pair: [&Path; 2], comparison: &mut Comparison) -> Result<()> {
-    let [a, b] = &on_both(pair, read)?;
+    let [a, b] = &on_both(pair, StoredSummary::open)?.map(|summary| summary.json);
     let hash = (comparison.rtol == 0.0).then_some("state_hash");
     for key in ["status", "cells", "steps"].into_iter().chain(hash).filter(|key| a[key] != b[key]) {
         comparison.mismatch(key, format_args!("{} and {}", a[key], b[key]));
@@ -36,16 +37,6 @@ pub fn compare(pair: [&Path; 2], comparison: &mut Comparison) -> Result<()> {
         ["mass", "kinetic_energy"].map(|key| a[key].as_f64().unwrap_or(0.0));
     comparison.gap("momentum", 0).widen_scale(momentum_scale(mass, kinetic_energy));
     Ok(())
-}
-
-fn read(path: &Path) -> Result<Value> {
-    let cannot = format!("cannot read {} as a run's summary", path.display());
-    let summary: Value =
-        serde_json::from_slice(&std::fs::read(path).or_input(&cannot)?).or_input(&cannot)?;
-    match summary["status"] {
-        Value::String(_) => Ok(summary),
-        _ => Err(Error::input(format!("{cannot}: it has no status"))),
-    }
 }
 
 /// The elements of a list are one quantity, and each key of a table is its own.

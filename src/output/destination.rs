@@ -1,7 +1,7 @@
 //! Where a run's files go and what it starts from, with care not to lose an earlier run's.
 
 use super::folder::{self, Folder, Numbered};
-use super::{checkpoint, tables};
+use super::{Check, StoredSummary, checkpoint, tables};
 use crate::deck::{Fingerprint, inputs};
 use crate::error::{Context, Error, Exit, Result};
 use crate::problem::{Problem, Walls};
@@ -172,22 +172,22 @@ impl Destination {
 }
 
 fn resumed(folder: &Folder, problem: &Problem) -> Result<Origin> {
-    let summary = fs::read(folder.join(folder::SUMMARY)).unwrap_or_default();
-    let summary: serde_json::Value = serde_json::from_slice(&summary).unwrap_or_default();
-    let end = summary["steps"].as_u64().zip(summary["time"].as_f64());
-    let mut checks = summary["checks"].as_array().into_iter().flatten();
-    let steady = serde_json::from_value(summary["steady"].clone()).ok();
-    let is_steady = summary["steady"]["settled"] == true && steady == problem.loads.steady;
-    match (end.filter(|_| summary["status"] == "finished"), checkpoints(folder)?) {
-        (Some((steps, time)), _) if is_steady || problem.timing.is_over(steps, time) => {
+    let summary = StoredSummary::open(&folder.join(folder::SUMMARY)).ok();
+    let finished = summary.and_then(|summary| Some((summary.end()?, summary)));
+    match (finished, checkpoints(folder)?) {
+        (Some(((steps, time), summary)), _)
+            if summary.has_settled(problem.loads.steady) || problem.timing.is_over(steps, time) =>
+        {
+            let checks = Check::all(problem, &summary.json);
+            if let Some(check) = checks.iter().find(|check| !check.passed) {
+                let name = check.name;
+                let message =
+                    format!("the run has finished, with {name:?} not as expected: {check}");
+                return Err(Error::new(Exit::CheckFailed, message));
+            }
             let mut warnings = tables::gaps(folder, problem, steps);
             warnings.extend(problem.timing.overrun(steps, time));
-            let nothing = Ok(Origin::Nothing { warnings });
-            checks.find(|check| check["passed"] == false).map_or(nothing, |check| {
-                let message =
-                    format!("the run has finished, with {} not as expected", check["name"]);
-                Err(Error::new(Exit::CheckFailed, message))
-            })
+            Ok(Origin::Nothing { warnings })
         }
         (_, some) if !some.is_empty() => Ok(Origin::Checkpoints(some)),
         (None, _) => Ok(Origin::InitialState),

@@ -17,6 +17,7 @@ mod report;
 mod snapshot;
 mod snapshot_series;
 mod stored_snapshot;
+mod stored_summary;
 mod stored_table;
 mod surfaces;
 mod tables;
@@ -31,6 +32,7 @@ pub use profile::Profile;
 pub use recorder::Recorder;
 pub use report::{RunReport, RunStatus, Timings};
 pub use stored_snapshot::{StoredField, StoredSnapshot};
+pub use stored_summary::StoredSummary;
 pub use stored_table::StoredTable;
 pub use surfaces::{PRESSURE_COEFFICIENT, StoredSurface};
 

@@ -5,6 +5,7 @@ use crate::diagnostics::{LoadReport, ProbeReport, Summary};
 use crate::hydro::FloorReport;
 use crate::problem::{Expectation, Problem};
 use serde::Serialize;
+use serde_json::Value;
 
 /// All of it is the same on any ranks and tiles.
 #[derive(Serialize)]
@@ -65,25 +66,7 @@ impl Outcome {
     }
 
     pub fn checks(&self, problem: &Problem) -> Vec<Check> {
-        let check = |&Expectation { name, value: expected, rtol, test_problem }: &Expectation| {
-            let found = self.value_of(name);
-            let passed = (found - expected).abs() <= rtol * expected.abs();
-            Check { name, expected, found, rtol, passed, test_problem }
-        };
-        problem.expectations.iter().map(check).collect()
-    }
-
-    /// What a key of `[expect]` stands for.
-    fn value_of(&self, name: &str) -> f64 {
-        match name {
-            "impulse_x" => self.impulse[0],
-            "impulse_y" => self.impulse[1],
-            "impulse_z" => self.impulse[2],
-            "peak_pressure" => {
-                self.probes.iter().map(|probe| probe.totals.peak_pressure).fold(f64::NAN, f64::max)
-            }
-            name => serde_json::json!(self)[name].as_f64().unwrap_or(f64::NAN),
-        }
+        Check::all(problem, &serde_json::json!(self))
     }
 }
 
@@ -99,9 +82,51 @@ pub struct Check {
     pub test_problem: Option<i64>,
 }
 
+impl Check {
+    /// Of a `summary` as its file has it, so that a run that finished earlier is judged alike.
+    pub(super) fn all(problem: &Problem, summary: &Value) -> Vec<Self> {
+        let check = |&Expectation { name, value: expected, rtol, test_problem }: &Expectation| {
+            let found = value_of(name, summary).unwrap_or(f64::NAN);
+            let passed = (found - expected).abs() <= rtol * expected.abs();
+            Self { name, expected, found, rtol, passed, test_problem }
+        };
+        problem.expectations.iter().map(check).collect()
+    }
+}
+
+/// What a key of `[expect]` stands for.
+fn value_of(name: &str, summary: &Value) -> Option<f64> {
+    match name {
+        "impulse_x" => summary["impulse"][0].as_f64(),
+        "impulse_y" => summary["impulse"][1].as_f64(),
+        "impulse_z" => summary["impulse"][2].as_f64(),
+        "peak_pressure" => {
+            let probes = summary["probes"].as_array()?.iter();
+            probes.filter_map(|probe| probe[name].as_f64()).reduce(f64::max)
+        }
+        name => summary[name].as_f64(),
+    }
+}
+
 impl std::fmt::Display for Check {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { name, found, expected, rtol, .. } = self;
         write!(formatter, "{name} is {found:?}, not {expected:?} to a relative {rtol:e}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_key_of_expect_finds_its_value() {
+        let summary = serde_json::json!({
+            "steps": 7,
+            "impulse": [1.0, 2.0, 3.0],
+            "probes": [{ "peak_pressure": 5.0 }, { "peak_pressure": 4.0 }],
+        });
+        let names = ["steps", "impulse_x", "impulse_y", "impulse_z", "peak_pressure"];
+        assert_eq!(names.map(|name| value_of(name, &summary)), [7.0, 1.0, 2.0, 3.0, 5.0].map(Some));
     }
 }

@@ -2,7 +2,8 @@
 
 use super::curves::{Curve, MOST_CURVES, PANEL, draw_panel};
 use super::picture::Picture;
-use crate::error::{Context, Result};
+use crate::error::Result;
+use crate::output::StoredSummary;
 use glam::DVec3;
 use itertools::Itertools;
 use serde_json::Value;
@@ -12,9 +13,7 @@ const FIGURES: [&str; 3] = ["peak_pressure", "positive_impulse", "arrival_time"]
 
 /// There is no picture of a run's `summary` that has no line.
 pub fn along_lines(summary: &Path) -> Result<Option<Picture>> {
-    let cannot = format!("cannot read {} as a run's summary", summary.display());
-    let summary: Value =
-        serde_json::from_slice(&std::fs::read(summary).or_input(&cannot)?).or_input(&cannot)?;
+    let summary = StoredSummary::open(summary)?.json;
     let probes = summary["probes"].as_array().map_or(&[][..], Vec::as_slice);
     let lines = probes.chunk_by(|a, b| line_of(a).is_some() && line_of(a) == line_of(b));
     let lines = lines.filter(|line| line.len() > 1).take(MOST_CURVES).collect_vec();

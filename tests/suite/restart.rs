@@ -307,9 +307,15 @@ fn a_table_that_was_edited_is_kept_aside() {
 }
 
 #[test]
-fn a_failed_check_fails_again_on_resuming() {
-    let run = Run::named("sod").set("time.steps=2").set("expect.mass=1").flag("--resume");
-    run.attempt_in(run.attempt().folder).assert_error(3, &["\"mass\" not as expected"]);
+fn a_finished_run_is_judged_by_what_the_deck_now_expects() {
+    let run = Run::named("sod").set("time.steps=2").flag("--resume");
+    let [wrong, right] =
+        ["expect.mass=1", "expect.mass=0.005625"].map(|mass| run.clone().set(mass));
+    let again = wrong.attempt_in(wrong.attempt().folder);
+    again.assert_error(3, &["\"mass\" not as expected"]);
+    let corrected = then(again, right.clone());
+    assert!(corrected.stdout.contains("finished already"));
+    right.set("expect.steps=3").attempt_in(corrected.folder).assert_error(3, &["steps is 2.0"]);
 }
 
 #[test]
