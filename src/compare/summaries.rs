@@ -22,16 +22,19 @@ const REALS: [&str; 12] = [
     "probes",
 ];
 
+/// Compared only exactly. They have parts that are zero but for rounding, or that rounding may
+/// bring about. The tables have the loads on a common scale.
+const DELICATE: [&str; 7] =
+    ["state_hash", "running_hash", "loads", "mean_from", "steady", "floors", "walls"];
+
 pub fn compare(pair: [&Path; 2], comparison: &mut Comparison) -> Result<()> {
     let [a, b] = &on_both(pair, StoredSummary::open)?.map(|summary| summary.json);
-    let hash = (comparison.rtol == 0.0).then_some("state_hash");
-    for key in ["status", "cells", "steps"].into_iter().chain(hash).filter(|key| a[key] != b[key]) {
+    for key in ["status", "cells", "steps"].into_iter().filter(|key| a[key] != b[key]) {
         comparison.mismatch(key, format_args!("{} and {}", a[key], b[key]));
     }
-    REALS.into_iter().for_each(|key| compare_values(key, [&a[key], &b[key]], key, comparison));
-    // They have parts that are zero but for rounding. The tables have them on a common scale.
-    if comparison.rtol == 0.0 {
-        compare_values("loads", [&a["loads"], &b["loads"]], "loads", comparison);
+    let is_exact = comparison.rtol == 0.0;
+    for key in REALS.into_iter().chain(DELICATE.into_iter().filter(|_| is_exact)) {
+        compare_values(key, [&a[key], &b[key]], key, comparison);
     }
     let [mass, kinetic_energy] =
         ["mass", "kinetic_energy"].map(|key| a[key].as_f64().unwrap_or(0.0));
@@ -61,5 +64,31 @@ fn compare_values(quantity: &str, pair: [&Value; 2], place: &str, comparison: &m
             None if a == b => {}
             None => comparison.mismatch(place, pair.iter().format(" and ")),
         },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn what_only_the_summary_holds_must_be_equal_unless_there_is_a_tolerance() {
+        let folder = tempfile::tempdir().unwrap();
+        let [a, b] = ["a.json", "b.json"].map(|name| folder.path().join(name));
+        for (key, values) in [
+            ("running_hash", [json!("0a"), json!("0b")]),
+            ("mean_from", [json!(1.0), json!(2.0)]),
+            ("steady", [json!({ "settled": true }), json!({ "settled": false })]),
+            ("floors", [json!({ "added_mass": 1e-30 }), json!(null)]),
+            ("walls", [json!({ "made_mass": 1e-17 }), json!({ "made_mass": 0.0 })]),
+        ] {
+            for (path, value) in [&a, &b].into_iter().zip(values) {
+                let summary = json!({ "status": "finished", key: value });
+                std::fs::write(path, summary.to_string()).unwrap();
+            }
+            let differences = |rtol| crate::compare::paths([&a, &b], rtol).unwrap().differences();
+            assert!(matches!(&differences(0.0)[..], [only] if only.starts_with(key)), "{key}");
+            assert!(differences(1e-12).is_empty(), "{key}");
+        }
     }
 }
