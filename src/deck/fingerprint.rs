@@ -8,6 +8,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use toml::Value;
 
+/// Stands for an input whose copy is lost. Any file matches it, so that the rest is still compared.
+const GONE: &str = "a file that is gone";
+
 #[derive(Serialize, Deserialize)]
 pub struct Fingerprint {
     /// The deck as run, and the CRC-32 of each file that it names.
@@ -29,14 +32,14 @@ impl Fingerprint {
         }
     }
 
-    /// That of a run's own deck, if `folder` has it and its inputs.
+    /// That of a run's own deck, if `folder` has it.
     pub fn stored_in(folder: &Path, deck: &str) -> Option<Self> {
         let deck = std::fs::read_to_string(folder.join(deck)).ok()?;
-        let inputs = super::inputs::copies_named_in(&deck).into_iter().map(|name| {
+        let inputs = super::inputs::copies_named_in(&deck).into_iter().filter_map(|name| {
             let checksum = crc32fast::hash(&std::fs::read(folder.join(&name)).ok()?);
             Some((name, checksum))
         });
-        Some(Self { inputs: inputs.collect::<Option<_>>()?, deck, mesh_follows_ranks: false })
+        Some(Self { inputs: inputs.collect(), deck, mesh_follows_ranks: false })
     }
 
     /// Refuses a change to the physics of the run that `place` holds.
@@ -85,7 +88,8 @@ impl Fingerprint {
         let cannot = format!("cannot read the deck of {}", place.display());
         let mut deck = self.as_run().or_input(&cannot)?;
         for file in deck.named_files() {
-            *file = format!("a file with CRC-32 {:08x}", self.inputs.get(file).unwrap_or(&0));
+            let checksum = self.inputs.get(file);
+            *file = checksum.map_or(GONE.to_owned(), |sum| format!("a file with CRC-32 {sum:08x}"));
         }
         let mut deck = deck.physics();
         (deck.time.end, deck.time.steps, deck.output) = Default::default();
@@ -147,6 +151,7 @@ fn first_difference<'a>(
                 first_difference(within(&index.to_string()), a.get(index), b.get(index))
             })
         }
+        (Some(_), Some(Value::String(file))) if file == GONE => None,
         _ => (a != b).then_some((key, a, b)),
     }
 }

@@ -178,15 +178,17 @@ fn resumed(folder: &Folder, problem: &Problem) -> Result<Origin> {
         (Some(((steps, time), summary)), _)
             if summary.has_settled(problem.loads.steady) || problem.timing.is_over(steps, time) =>
         {
+            let overrun = problem.timing.overrun(steps, time);
             let checks = Check::all(problem, &summary.json);
-            if let Some(check) = checks.iter().find(|check| !check.passed) {
-                let name = check.name;
-                let message =
+            if let Some(check @ Check { name, .. }) = checks.iter().find(|check| !check.passed) {
+                let mut message =
                     format!("the run has finished, with {name:?} not as expected: {check}");
+                message.extend(overrun.map(|overrun| format!("\nAlso, {overrun}")));
                 return Err(Error::new(Exit::CheckFailed, message));
             }
             let mut warnings = tables::gaps(folder, problem, steps);
-            warnings.extend(problem.timing.overrun(steps, time));
+            warnings.extend(overrun);
+            warnings.extend(lost_input_warning(folder));
             Ok(Origin::Nothing { warnings })
         }
         (_, some) if !some.is_empty() => Ok(Origin::Checkpoints(some)),
@@ -197,6 +199,14 @@ fn resumed(folder: &Folder, problem: &Problem) -> Result<Origin> {
             folder.0.display()
         ))),
     }
+}
+
+/// No checkpoint of a finished run is read, so only its copies can show a change to the physics.
+fn lost_input_warning(folder: &Folder) -> Option<String> {
+    let deck = fs::read_to_string(folder.join(folder::DECK)).unwrap_or_default();
+    let names = inputs::copies_named_in(&deck).into_iter().chain([folder::DECK.to_owned()]);
+    let lost = names.map(|name| folder.join(&name)).find(|path| !path.exists())?;
+    Some(format!("{} is gone, so this deck has not been checked against it", lost.display()))
 }
 
 /// Newest first.
@@ -227,6 +237,40 @@ fn next_free_folder(name: &str) -> Result<Folder> {
                     .or_input(format_args!("cannot create {}", path.display()))
                     .map(|()| Folder(path));
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::deck::DeckText;
+
+    #[test]
+    fn a_lost_input_is_warned_of_and_the_rest_of_the_deck_is_still_checked() {
+        let deck = "mesh = { cells = [40, 30, 20], max = [40, 30, 20] }\ntime.steps = 1
+            state = [{ density = 1, pressure = 1 }]
+            body = [{ shape = 'stl', file = 'bracket.stl', scale = 6, position = [9, 9, 5] }]";
+        let problem = |setting: &str| {
+            DeckText::built_in("deck", deck, false).to_problem(&[setting.to_owned()]).unwrap()
+        };
+        let (folder, same) = (tempfile::tempdir().unwrap(), problem("name=same"));
+        let summary = r#"{ "status": "finished", "steps": 1, "time": 1 }"#;
+        for (name, text) in
+            [(folder::DECK, &*same.deck), (folder::SUMMARY, summary), (folder::HISTORY, "")]
+        {
+            fs::write(folder.path().join(name), text).unwrap();
+        }
+        let mut destination = Destination::new(Some(folder.path().to_owned()), Start::Resume);
+        let error = destination.inspect(&problem("gas.gamma=1.5")).err().unwrap();
+        assert!(error.message.starts_with("gas.gamma: is 1.5"), "{error}");
+
+        for lost in ["inputs/bracket.stl", folder::DECK] {
+            fs::remove_file(folder.path().join(lost)).ok();
+            let Ok(Origin::Nothing { warnings }) = destination.inspect(&same) else {
+                panic!("the run has finished");
+            };
+            assert!(warnings.last().unwrap().contains(&format!("{lost} is gone")));
         }
     }
 }
