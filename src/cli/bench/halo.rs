@@ -9,10 +9,11 @@ use crate::driver::{self, HaloSurvey, HaloTiming};
 use crate::error::Result;
 use crate::gpu::{Backend, DeviceChoice, Gpu};
 use crate::output::{Occasion, Versions};
-use crate::problem::{HaloOptions, Staging};
+use crate::problem::{HaloOptions, Problem, Staging};
 use itertools::Itertools;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 /// The keys of `[parallel]` that are tried.
 const KEYS: [&str; 5] = ["halo", "staging", "route", "overlap", "exchange_every"];
@@ -89,16 +90,8 @@ fn rank_options(
 ) -> Result<Ranking> {
     let (occasion, mut all, mut last) = (Occasion::now(comm)?, Vec::new(), None);
     let (steps, repeats) = (arguments.steps.get().into(), arguments.repeat.get().into());
-    for every in &arguments.exchange_every {
-        // A single rank has only its own periodic images to send.
-        let own = [
-            format!("parallel.exchange_every={every}"),
-            format!("parallel.self_via_mpi={}", comm.size == 1),
-        ];
-        // No end may cut a timing short, whoever sets it.
-        let overriding = ["time.end=1e70", "output={ summary_every = 0 }"].map(str::to_owned);
-        let settings = [&own[..], &arguments.settings, &overriding].concat();
-        let problem = job::load_problem(DeckText::find(deck), &settings, comm)?;
+    for &every in &arguments.exchange_every {
+        let problem = load(deck, every, &arguments.settings, comm)?;
         let cells = problem.mesh.trim(problem.mesh.cells);
         let gpu = comm.agree(Gpu::open(device.adapter_for(comm, problem.scheme.precision)?))?;
         let HaloSurvey { auto_staging, left_out, timings } =
@@ -123,6 +116,22 @@ fn rank_options(
         arguments.show(&describe(&ranking, repeats));
     }
     Ok(ranking)
+}
+
+/// The deck with no end, since none may cut a timing short.
+fn load(deck: &Path, exchange_every: u64, asked: &[String], comm: &Comm) -> Result<Rc<Problem>> {
+    // A single rank has only its own periodic images to send.
+    let own = [
+        format!("parallel.exchange_every={exchange_every}"),
+        format!("parallel.self_via_mpi={}", comm.size == 1),
+    ];
+    // A deck must state some end. A distant time would have its formulas tried until then.
+    let overriding = ["time.steps=1", "output={ summary_every = 0 }"].map(str::to_owned);
+    let settings = [&own[..], asked, &overriding].concat();
+    let mut problem = job::load_problem(DeckText::find(deck), &settings, comm)?;
+    let timing = &mut Rc::get_mut(&mut problem).expect("it has just been read").timing;
+    (timing.end, timing.steps) = (None, None);
+    Ok(problem)
 }
 
 fn ranked(mut timings: Vec<HaloTiming>) -> Vec<Row> {
@@ -223,5 +232,12 @@ mod tests {
         ] {
             assert!(advice.starts_with(start) && advice.ends_with(end), "{advice}");
         }
+    }
+
+    #[test]
+    fn a_formula_need_hold_only_until_the_decks_own_end() {
+        let inflow = "boundary.x_min={ type = 'inflow', pressure = '1 + t^9' }".to_owned();
+        let problem = load(Path::new("sod"), 1, &[inflow], &Comm::alone()).unwrap();
+        assert!(!problem.timing.is_over(u64::MAX, f64::MAX));
     }
 }
