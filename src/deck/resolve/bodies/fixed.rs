@@ -20,7 +20,7 @@ impl Reader<'_> {
         };
         let is_too_large = frame.dim == 3 && others >= FixedSolid::MOST_MEMBERS;
         if is_too_large {
-            self.warnings.push(format!(
+            self.wall_warnings.push(format!(
                 "{subject} has too many parts to be one solid: they feel pressure on their hidden \
                  faces, and their seams make waves"
             ));

@@ -41,6 +41,8 @@ struct Reader<'a> {
     end: f64,
     scene: Scene,
     names: HashSet<String>,
+    /// Of walls that the gas will not meet as drawn. No number of lesser warnings may hide these.
+    wall_warnings: Vec<String>,
     warnings: Vec<String>,
 }
 
@@ -74,6 +76,7 @@ pub fn bodies(
         end,
         scene: Scene::new(frame),
         names: HashSet::new(),
+        wall_warnings: Vec::new(),
         warnings: Vec::new(),
     };
     let singles = deck.body.iter().enumerate().map(|(index, body)| ("body", index, body));
@@ -95,8 +98,9 @@ pub fn bodies(
             reader.scene.holder(position)?.name
         ))
     });
-    warnings
-        .extend(reader.warnings.into_iter().take(MOST_WARNINGS).chain(buried.take(MOST_WARNINGS)));
+    warnings.extend(first_few(reader.wall_warnings, "bodies' walls"));
+    warnings.extend(first_few(reader.warnings, "bodies"));
+    warnings.extend(first_few(buried, "places inside bodies"));
     Some((reader.scene.bodies, solids.into_iter().flatten().collect()))
 }
 
@@ -117,7 +121,19 @@ pub fn unheld(bodies: &[Body], sides: &[[Side; 2]; 3], mesh: &Mesh) -> Vec<Strin
             side.name()
         )
     });
-    bodies.iter().filter_map(warning).take(MOST_WARNINGS).chain(grilles).collect()
+    first_few(bodies.iter().filter_map(warning), "bodies inside sides").chain(grilles).collect()
+}
+
+/// The first `warnings`, and a line to say so if there are more.
+fn first_few(
+    warnings: impl IntoIterator<Item = String>,
+    subject: &str,
+) -> impl Iterator<Item = String> {
+    let mut shown: Vec<_> = warnings.into_iter().take(MOST_WARNINGS + 1).collect();
+    if let Some(last) = shown.get_mut(MOST_WARNINGS) {
+        *last = format!("there are more warnings about {subject} than these {MOST_WARNINGS}");
+    }
+    shown.into_iter()
 }
 
 impl Reader<'_> {
@@ -184,7 +200,7 @@ impl Reader<'_> {
 
     fn heed(&mut self, verdict: Verdict, scope: &Scope, subject: &str) -> Checked<()> {
         let warning = verdict.map_err(|cause| scope.fault(format!("{subject} {cause}")))?;
-        self.warnings.extend(warning.map(|warning| format!("{subject} {warning}")));
+        self.wall_warnings.extend(warning.map(|warning| format!("{subject} {warning}")));
         Ok(())
     }
 
@@ -195,7 +211,7 @@ impl Reader<'_> {
         }
         placement::check_position(&body, &self.frame)
             .map_err(|cause| format!("`{name}` {cause}"))?;
-        if self.warnings.len() < MOST_WARNINGS {
+        if self.warnings.len() <= MOST_WARNINGS {
             let absence = placement::absence(&body, &self.frame, self.end);
             self.warnings.extend(absence.map(|warning| format!("`{name}` {warning}")));
         }
@@ -209,5 +225,31 @@ impl Reader<'_> {
         }
         self.scene.add(body);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::deck::DeckText;
+
+    #[test]
+    fn many_warnings_are_cut_short_openly_and_hide_no_leak() {
+        let warnings = |held: usize| {
+            let mut deck = "mesh = { cells = [80, 20], max = [80, 20] }\ntime.end = 1
+                state = [{ density = 1, pressure = 1 }]
+                [[body]]\nshape = 'ball'\nradius = 1.75\nposition = [75, 10]\n"
+                .to_owned();
+            for x in (1..=held).map(|number| 10 * number) {
+                deck += &format!(
+                    "[[body]]\nshape = 'ball'\nradius = 3\nposition = [{x}, 10]
+                    motion = 'free'\ndensity = 1\nrelease = 2\n"
+                );
+            }
+            DeckText::built_in("deck", &deck, false).to_problem(&[]).unwrap().warnings
+        };
+        let [five, six] = [5, 6].map(warnings);
+        assert!(five.len() == 6 && five[0].contains("some gas leaks"), "{five:?}");
+        assert_eq!(six[..6], five);
+        assert_eq!(six[6..], ["there are more warnings about bodies than these 5"]);
     }
 }
