@@ -5,6 +5,7 @@ mod blocks;
 mod bodies;
 mod charges;
 mod entry;
+mod expectations;
 mod hydrostatic;
 mod load_requests;
 mod medium;
@@ -62,7 +63,7 @@ fn resolve(deck: &Deck, inputs: Inputs, faults: &mut Faults) -> Option<Problem> 
     let output = faults.keep(output::output(&root.at("output"), deck, medium.as_ref()));
     let parallel = faults.keep(settings::parallel(&root.at("parallel"), &deck.parallel));
     let expectations =
-        faults.keep(settings::expectations(&root.at("expect"), deck, medium.as_ref()));
+        faults.keep(expectations::expectations(&root.at("expect"), deck, medium.as_ref()));
     let (mut mesh, medium) = (mesh?, medium?);
     let output = output.and_then(|output| slices::added_to(output, &root, deck, &mesh, faults));
     let probes = probes::entries(&root, deck, &mesh, faults);
@@ -141,6 +142,7 @@ fn resolve(deck: &Deck, inputs: Inputs, faults: &mut Faults) -> Option<Problem> 
     problem.warnings.extend(output::idle_warning(&problem));
     problem.warnings.extend(output::strange_reference_warning(&problem));
     problem.warnings.extend(output::reference_warning(&problem));
+    problem.warnings.extend(expectations::warnings(&problem));
     Some(problem)
 }
 

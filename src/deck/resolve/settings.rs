@@ -4,9 +4,7 @@ use super::entry::{Entry, MOST_NAME_BYTES, entry};
 use super::scope::{Checked, Scope, given};
 use crate::deck::schema::{self, Deck, Geometry};
 use crate::mesh::Mesh;
-use crate::problem::{
-    ContactLaw, Expectation, HaloOptions, Medium, Parallel, Precision, Scheme, Timing,
-};
+use crate::problem::{ContactLaw, HaloOptions, Parallel, Precision, Scheme, Timing};
 use glam::DVec3;
 
 const MOST_STEPS_AN_EXCHANGE: u64 = 64;
@@ -119,53 +117,6 @@ pub fn parallel(scope: &Scope, parallel: &schema::Parallel) -> Checked<Parallel>
         ranks: entry!(scope, parallel.ranks).optional(Entry::counts)?,
         tiles: entry!(scope, parallel.tiles).optional(Entry::counts)?,
     })
-}
-
-/// There is no `medium` if that has a fault.
-pub fn expectations(
-    scope: &Scope,
-    deck: &Deck,
-    medium: Option<&Medium>,
-) -> Checked<Vec<Expectation>> {
-    let Some(expect) = &deck.expect else { return Ok(Vec::new()) };
-    if medium.is_some_and(|medium| !medium.has_gravity()) {
-        scope.only(&given!(expect: potential_energy), &[], "a deck with no gas.gravity")?;
-    }
-    if medium.is_some_and(|medium| !medium.has_tracer) {
-        scope.only(&given!(expect: tracer_mass), &[], "a deck with no `tracer`")?;
-    }
-    let rtol = entry!(scope, expect.rtol).at_least(0.0)?;
-    let mut expectations = Vec::from_iter(expect.steps.map(|steps| Expectation {
-        name: "steps",
-        value: steps as f64,
-        rtol: 0.0,
-        test_problem: None,
-    }));
-    for (name, value) in [
-        ("time", &expect.time),
-        ("volume", &expect.volume),
-        ("mass", &expect.mass),
-        ("pressure", &expect.pressure),
-        ("internal_energy", &expect.internal_energy),
-        ("kinetic_energy", &expect.kinetic_energy),
-        ("total_energy", &expect.total_energy),
-        ("potential_energy", &expect.potential_energy),
-        ("tracer_mass", &expect.tracer_mass),
-        ("impulse_x", &expect.impulse_x),
-        ("impulse_y", &expect.impulse_y),
-        ("impulse_z", &expect.impulse_z),
-        ("peak_pressure", &expect.peak_pressure),
-    ] {
-        let value = scope.entry(name, value.as_ref()).optional(Entry::real)?;
-        expectations.extend(value.map(|value| Expectation {
-            name,
-            value,
-            rtol,
-            test_problem: None,
-        }));
-    }
-    scope.require(!expectations.is_empty(), "names no value to expect")?;
-    Ok(expectations)
 }
 
 /// `None` if there are no contacts.
