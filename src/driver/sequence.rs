@@ -58,7 +58,7 @@ impl Sequence {
     fn new(problem: &Problem, advance: &[Stage], prepare: &[Stage]) -> Self {
         let [mut all, mut open, mut beyond]: [Wear; 3] = Default::default();
         let [prepare, advance] = [prepare, advance].map(|stages| {
-            let needed = stages.iter().filter(|stage| (stage.is_needed)(problem));
+            let needed = stages.iter().filter(|stage| stage.is_part_of(problem));
             let placed = needed.map(|&stage| {
                 let reach = (stage.reach)(problem);
                 let open_reach = if stage.is_near_bodies { IVec3::ZERO } else { reach };
@@ -225,5 +225,14 @@ mod tests {
         assert_eq!((smoothed.reach.x, smoothed.first_reader()), (7, None));
         assert_eq!(with(stage(Writes::Nothing)).reach.x, 5);
         assert!(Sequence::of(&sod).can_fuse() && !smoothed.can_fuse());
+    }
+
+    #[test]
+    fn a_stage_near_bodies_keeps_its_own_condition() {
+        let (stage, problems) =
+            (Stage::new(|_, _| Ok(()), Writes::State), ["sod", "cylinder"].map(problem));
+        let is_in = |stage: Stage| problems.each_ref().map(|problem| stage.is_part_of(problem));
+        assert_eq!(is_in(stage.only_if(|_| false).near_bodies()), [false, false]);
+        assert_eq!(is_in(stage.near_bodies().only_if(|_| true)), [false, true]);
     }
 }

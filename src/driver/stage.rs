@@ -14,7 +14,7 @@ pub struct Stage {
     pub reach: fn(&Problem) -> IVec3,
     /// Whether that reach extends beyond the domain's sides.
     pub reads_beyond_sides: fn(&Problem) -> bool,
-    pub is_needed: fn(&Problem) -> bool,
+    is_needed: fn(&Problem) -> bool,
     /// Whether it heeds [`Work::part`]. If not, it is always asked for the whole.
     pub is_in_parts: bool,
     /// Whether it changes only points near bodies, so that its reach deepens the halo only there.
@@ -78,7 +78,7 @@ impl Stage {
 
     /// For a problem with bodies, and only round them.
     pub const fn near_bodies(self) -> Self {
-        Self { is_near_bodies: true, ..self.only_if(|problem| !problem.bodies.is_empty()) }
+        Self { is_near_bodies: true, ..self }
     }
 
     pub const fn able_to_fuse(self) -> Self {
@@ -87,5 +87,9 @@ impl Stage {
 
     pub const fn in_parts(self) -> Self {
         Self { is_in_parts: true, ..self }
+    }
+
+    pub fn is_part_of(&self, problem: &Problem) -> bool {
+        (self.is_needed)(problem) && !(self.is_near_bodies && problem.bodies.is_empty())
     }
 }
