@@ -6,7 +6,7 @@ use crate::cli::{job, warn};
 use crate::comm::Comm;
 use crate::deck::DeckText;
 use crate::deck::have_one_result;
-use crate::driver::{self, DeckTiming};
+use crate::driver::bench::{DeckTiming, time_deck};
 use crate::error::{Error, Exit, Result};
 use crate::gpu::DeviceChoice;
 use crate::problem::{Precision, Problem};
@@ -40,7 +40,7 @@ pub fn run(arguments: &Arguments, device: &DeviceChoice, comm: &Comm) -> Result<
             adapter.warnings.iter().for_each(|warning| warn(warning));
         }
         let (repeats, by_rank) = (arguments.repeat.get().into(), arguments.json.is_some());
-        timings.push(driver::time_deck(&problem, comm, &adapter, repeats, by_rank)?);
+        timings.push(time_deck(&problem, comm, &adapter, repeats, by_rank)?);
     }
     if comm.is_root() {
         arguments.show(&describe(&timings));

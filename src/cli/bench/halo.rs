@@ -5,7 +5,7 @@ use crate::cli::job;
 use crate::cli::table::{percent, table};
 use crate::comm::Comm;
 use crate::deck::DeckText;
-use crate::driver::{self, HaloSurvey, HaloTiming};
+use crate::driver::bench::{HaloSurvey, HaloTiming, time_halo_options};
 use crate::error::Result;
 use crate::gpu::{Backend, DeviceChoice, Gpu};
 use crate::output::{Occasion, Versions};
@@ -95,7 +95,7 @@ fn rank_options(
         let cells = problem.mesh.trim(problem.mesh.cells);
         let gpu = comm.agree(Gpu::open(device.adapter_for(comm, problem.scheme.precision)?))?;
         let HaloSurvey { auto_staging, left_out, timings } =
-            driver::time_halo_options(problem, comm, &gpu, steps, repeats)?;
+            time_halo_options(problem, comm, &gpu, steps, repeats)?;
         all.extend(timings);
         last = Some((cells, gpu.adapter().info.clone(), auto_staging, left_out));
     }
@@ -211,7 +211,7 @@ fn advice(rows: &[Row], auto_staging: Option<Staging>, repeats: usize) -> String
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::driver::Repeats;
+    use crate::driver::bench::Repeats;
 
     /// For the steps' timings with `exchange_every` 1, 2 and 3.
     fn advice_on<const REPEATS: usize>(seconds: [[f64; REPEATS]; 3]) -> String {

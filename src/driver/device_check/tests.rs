@@ -97,7 +97,7 @@ fn nvrtc_compiles_every_kernel() {
             let mut adapter = Gpu::for_tests().adapter().clone();
             (adapter.precision, adapter.is_tuned_for_a_gpu) = (precision, true);
             let gpu = Gpu::open(adapter).unwrap();
-            crate::driver::bandwidth::copy_kernel(&gpu).unwrap();
+            crate::driver::bench::bandwidth::copy_kernel(&gpu).unwrap();
             // Between them these have every kernel.
             let has_more = |variant: &&Variant| {
                 ["compat", "3D open", "3D fixed", "3D moving"]

@@ -32,6 +32,6 @@ pub fn copy_bandwidth(gpu: &Gpu, comm: &Comm) -> Result<f64> {
     Ok((2 * copies * comm.size) as f64 * bytes as f64 / seconds)
 }
 
-pub(super) fn copy_kernel(gpu: &Gpu) -> Result<Kernel> {
+pub fn copy_kernel(gpu: &Gpu) -> Result<Kernel> {
     Kernel::new(gpu, &Shader::default().constant("LANES", LANES).file("driver/copy"), "copy")
 }

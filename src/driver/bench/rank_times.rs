@@ -1,7 +1,7 @@
 //! Where each rank's time goes, so that a slow one shows.
 
-use super::simulation::Simulation;
 use super::stopwatch::time_on_all;
+use crate::driver::Simulation;
 use crate::error::Result;
 use crate::gpu::DeviceTimers;
 use crate::halo::Traffic;
@@ -17,7 +17,7 @@ const COPYING: [&str; 2] = ["copy_to_host", "copy_to_device"];
 #[derive(Serialize, Deserialize)]
 pub struct RankTimes {
     pub computing_seconds: f64,
-    /// Packing and unpacking them.
+    /// Packing and unpacking halos.
     pub halo_seconds: f64,
     /// Idle: for messages, for slower ranks, or for the host.
     pub waiting_seconds: f64,

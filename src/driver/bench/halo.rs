@@ -1,8 +1,8 @@
 //! Times every halo option on the ranks of this job.
 
-use super::simulation::Simulation;
 use super::stopwatch::{Repeats, time_on_all};
 use crate::comm::{self, Comm};
+use crate::driver::Simulation;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::halo::{Cargo, Direction, Exchange};

@@ -2,9 +2,9 @@
 
 use super::bandwidth::copy_bandwidth;
 use super::rank_times::{RankTimes, time_ranks};
-use super::simulation::Simulation;
 use super::stopwatch::{Repeats, time_on_all};
 use crate::comm::Comm;
+use crate::driver::Simulation;
 use crate::error::Result;
 use crate::gpu::{Adapter, Gpu};
 use crate::output::{Check, Job, Occasion, Outcome};
