@@ -5,7 +5,6 @@ use super::scope::{Checked, Scope};
 use crate::deck::schema::{Carrier, Deck};
 use crate::deck::value::Real;
 use crate::formula::Formula;
-use crate::mesh::Mesh;
 use crate::problem::{Allowed, Medium};
 
 pub fn medium(root: &Scope, deck: &Deck) -> Checked<Medium> {
@@ -45,16 +44,4 @@ fn formula_within(entry: &Entry<Real>, variables: &[&str], allowed: Allowed) -> 
         entry.require(allowed.admits(value), allowed.refusal(value))?;
     }
     Ok(formula)
-}
-
-/// What the deck asks for that CloverLeaf lacks, if anything.
-pub fn beyond_compat(mesh: &Mesh, medium: &Medium) -> Option<&'static str> {
-    let features = [
-        (mesh.is_axisymmetric, "an axisymmetric mesh"),
-        (medium.has_gravity(), "gas.gravity"),
-        (medium.has_tracer, "a `tracer`"),
-        (medium.has_several_gases, "a state's own `gamma`"),
-        (medium.remaps_by_volume, "scheme.remap_energy_by = \"volume\""),
-    ];
-    features.into_iter().find_map(|(is_used, name)| is_used.then_some(name))
 }

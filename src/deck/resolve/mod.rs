@@ -4,6 +4,7 @@ mod axis;
 mod blocks;
 mod bodies;
 mod charges;
+mod compat;
 mod entry;
 mod expectations;
 mod hydrostatic;
@@ -77,18 +78,7 @@ fn resolve(deck: &Deck, inputs: Inputs, faults: &mut Faults) -> Option<Problem> 
     faults.keep(hydrostatic::check_sides(&root, &initial, &sides, &mesh, &medium))?;
 
     let scheme = scheme?;
-    let only_walls = sides.iter().flatten().all(|side| side.is(SideKind::Wall));
-    faults.keep(root.at("scheme.compat").require(
-        !scheme.compat || only_walls && !deck.has_bodies(),
-        "needs every side to be a wall, and no bodies; set it to false",
-    ));
-
-    if let Some(feature) = medium::beyond_compat(&mesh, &medium) {
-        faults.keep(root.at("scheme.compat").require(
-            !scheme.compat,
-            format_args!("cannot be used with {feature}; set it to false"),
-        ));
-    }
+    compat::check(&root, deck, &mesh, &sides, &medium, faults);
 
     let mut warnings = Vec::new();
     let contact = faults.keep(settings::contact(&root.at("contact"), deck));
