@@ -3,6 +3,7 @@
 use super::Faults;
 use super::entry::{Entry, entry};
 use super::scope::{Checked, Scope, given};
+use super::settings;
 use crate::deck::schema::{self, Deck};
 use crate::mesh::Mesh;
 use crate::problem::{
@@ -201,7 +202,7 @@ fn surface_patch(
 }
 
 fn mean_from(root: &Scope, deck: &Deck) -> Checked<Option<f64>> {
-    let end = root.entry("time.end", deck.time.end.as_ref()).real().unwrap_or(f64::INFINITY);
+    let end = settings::end(root, deck).unwrap_or(f64::INFINITY);
     root.entry("output.mean_from", deck.output.mean_from.as_ref()).optional(|entry| {
         entry.require(deck.has_bodies(), "is for the loads on bodies, and there are none")?;
         let from = entry.at_least(0.0)?;

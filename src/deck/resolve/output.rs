@@ -2,6 +2,7 @@
 
 use super::entry::{Entry, entry};
 use super::scope::{Checked, Scope, given};
+use super::settings;
 use crate::deck::schema::{self, Deck, Snapshots};
 use crate::deck::value::Real;
 use crate::problem::{Checkpoints, Medium, Output, Precision, Problem, Quantity, State};
@@ -23,8 +24,9 @@ pub fn unless_zero(every: Option<u64>) -> Option<u64> {
 pub fn output(scope: &Scope, deck: &Deck, medium: Option<&Medium>) -> Checked<Output> {
     let output = &deck.output;
     scope.at_most_one(&given!(output: snapshot_every, snapshot_interval))?;
+    let end = settings::end(scope, deck);
     let snapshot_interval =
-        entry!(scope, output.snapshot_interval).optional(|entry| interval(entry, scope, deck))?;
+        entry!(scope, output.snapshot_interval).optional(|entry| interval(entry, end))?;
     let snapshot_every = unless_zero(output.snapshot_every);
     let compression = output.compression.map_or(0, |level| level.0);
     scope.at("compression").require(
@@ -61,11 +63,10 @@ pub fn output(scope: &Scope, deck: &Deck, medium: Option<&Medium>) -> Checked<Ou
 }
 
 /// The simulated time between snapshots.
-pub fn interval(entry: &Entry<Real>, scope: &Scope, deck: &Deck) -> Checked<f64> {
+pub fn interval(entry: &Entry<Real>, end: Option<f64>) -> Checked<f64> {
     let interval = entry.positive()?;
-    let end = scope.entry("end", deck.time.end.as_ref()).real().unwrap_or(0.0);
     let cause = format_args!("makes more than the limit of {MOST_SNAPSHOTS} snapshots");
-    entry.require(end / interval <= MOST_SNAPSHOTS, cause).map(|()| interval)
+    entry.require(end.is_none_or(|end| end / interval <= MOST_SNAPSHOTS), cause).map(|()| interval)
 }
 
 fn fields(scope: &Scope, deck: &Deck, medium: Option<&Medium>) -> Checked<Vec<Quantity>> {

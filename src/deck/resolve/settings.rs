@@ -77,6 +77,11 @@ pub fn timing(scope: &Scope, deck: &Deck) -> Checked<Timing> {
     Ok(timing)
 }
 
+/// For the checks of other keys. A fault in it is that of [`timing`].
+pub fn end(scope: &Scope, deck: &Deck) -> Option<f64> {
+    scope.entry("time.end", deck.time.end.as_ref()).real().ok()
+}
+
 pub fn scheme(root: &Scope, deck: &Deck) -> Checked<Scheme> {
     let compat = deck.scheme.compat == Some(true);
     let conserve_energy = deck.scheme.conserve_energy == Some(true);

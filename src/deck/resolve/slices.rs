@@ -4,6 +4,7 @@ use super::Faults;
 use super::entry::entry;
 use super::output::{interval, listed_fields, unless_zero};
 use super::scope::{Checked, Scope, given};
+use super::settings;
 use crate::deck::schema::{self, Deck};
 use crate::mesh::{AXIS_NAMES, IndexBox, Mesh};
 use crate::problem::{Output, Slice};
@@ -46,7 +47,7 @@ pub fn added_to(
             cells: layer(&scope, slice, mesh)?,
             every: unless_zero(slice.every),
             interval: entry!(scope, slice.interval)
-                .optional(|entry| interval(entry, root, deck))?,
+                .optional(|entry| interval(entry, settings::end(root, deck)))?,
             fields: fields.unwrap_or_else(|| output.fields.clone()),
         })
     }))?;

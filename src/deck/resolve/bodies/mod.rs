@@ -17,6 +17,7 @@ pub use motion::trial_times;
 use super::Faults;
 use super::entry::entry;
 use super::scope::{Checked, Scope, given};
+use super::settings;
 use crate::deck::inputs::Inputs;
 use crate::deck::schema::{self, BodyShape, Deck};
 use crate::mesh::Mesh;
@@ -37,8 +38,8 @@ struct Reader<'a> {
     walls: Walls,
     is_axisymmetric: bool,
     inputs: &'a Inputs,
-    /// When the run ends, if the deck says.
-    end: f64,
+    /// When the run ends, if the deck says and that is after its start.
+    end: Option<f64>,
     scene: Scene,
     names: HashSet<String>,
     /// Of walls that the gas will not meet as drawn. No number of lesser warnings may hide these.
@@ -67,13 +68,12 @@ pub fn bodies(
         format_args!("a deck may have at most {MOST_BODIES} bodies"),
     ))?;
     let frame = CellFrame::of(mesh);
-    let end = root.entry("time.end", deck.time.end.as_ref()).real().unwrap_or(0.0);
     let mut reader = Reader {
         frame,
         walls: deck.scheme.walls.unwrap_or(Walls::Conservative),
         is_axisymmetric: mesh.is_axisymmetric,
         inputs,
-        end,
+        end: settings::end(root, deck).filter(|&end| end > 0.0),
         scene: Scene::new(frame),
         names: HashSet::new(),
         wall_warnings: Vec::new(),
@@ -189,10 +189,11 @@ impl Reader<'_> {
         let overhang =
             (body.shape == Some(BodyShape::Stl)).then(|| placement::overhang(&shape, &self.frame));
         self.warnings.extend(overhang.flatten().map(|warning| format!("`{name}` {warning}")));
-        let body = motion::body(scope, body, Arc::new(shape), self.frame.unit, self.end)
-            .map_err(|fault| fault.about(name))?;
+        let body =
+            motion::body(scope, body, Arc::new(shape), self.frame.unit, self.end.unwrap_or(0.0))
+                .map_err(|fault| fault.about(name))?;
         let release = body.inertia().and_then(|inertia| inertia.release);
-        if self.end > 0.0 && release.is_some_and(|release| release >= self.end) {
+        if release.zip(self.end).is_some_and(|(release, end)| release >= end) {
             self.warnings.push(format!("`{name}` is not released by time.end"));
         }
         Ok(body)
@@ -212,7 +213,7 @@ impl Reader<'_> {
         placement::check_position(&body, &self.frame)
             .map_err(|cause| format!("`{name}` {cause}"))?;
         if self.warnings.len() <= MOST_WARNINGS {
-            let absence = placement::absence(&body, &self.frame, self.end);
+            let absence = self.end.and_then(|end| placement::absence(&body, &self.frame, end));
             self.warnings.extend(absence.map(|warning| format!("`{name}` {warning}")));
         }
         if let Some(other) =

@@ -51,7 +51,7 @@ fn is_in_sight(body: &Body, frame: &CellFrame) -> bool {
 /// A warning for a prescribed body that starts outside, and that is not seen to come in by the `end`.
 pub fn absence(body: &Body, frame: &CellFrame, end: f64) -> Option<String> {
     let Motion::Prescribed { velocity, .. } = &body.motion else { return None };
-    if end == 0.0 || is_in_sight(body, frame) {
+    if is_in_sight(body, frame) {
         return None;
     }
     let turns = (0..3).any(|axis| body.can_tilt(axis));
