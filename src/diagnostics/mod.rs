@@ -8,7 +8,6 @@ mod running;
 mod state_hash;
 mod summary;
 
-pub use exposure::DRY;
 pub use loads::{LoadHistory, LoadReport, LoadTotals, PatchState};
 pub use probe_totals::{ProbeReport, ProbeTotals};
 pub use probes::{Probes, Sample};
@@ -16,5 +15,3 @@ pub use quantities::Quantities;
 pub use running::{RunningFields, SavedRunning};
 pub use state_hash::StateHasher;
 pub use summary::{Summarizer, Summary};
-
-use crate::fields::exposure;

@@ -1,6 +1,6 @@
 //! What a probe has seen over the run so far.
 
-use super::exposure::Exposure;
+use crate::fields::exposure::Exposure;
 use crate::hydro::TimeLevel;
 use crate::problem::{Ambient, Probe};
 use serde::{Deserialize, Serialize};

@@ -1,10 +1,10 @@
 //! The gas at the probes, sampled on the device at every step.
 
-use super::exposure::DRY;
 use super::probe_totals::{ProbeTotals, Reading};
 use crate::bodies::Bodies;
 use crate::comm::Comm;
 use crate::error::Result;
+use crate::fields::exposure::DRY;
 use crate::fields::{Fields, PatchKernel, PatchList, PatchTable, TileBuffers};
 use crate::gpu::{StepLog, StreamedBuffer};
 use crate::hydro::{MOST_QUEUED_STEPS, TimeLevel};

@@ -3,9 +3,9 @@
 //! They read no neighbour, so they are no part of the state and have no halo.
 
 use super::StateHasher;
-use super::exposure::{DRY, Exposure, with_ambient};
 use crate::comm::Comm;
 use crate::error::Result;
+use crate::fields::exposure::{DRY, Exposure, with_ambient};
 use crate::fields::{
     ColumnKernel, ColumnShape, Fields, Part, Slab, TileBuffers, Transfer, Tuning, Variable,
 };

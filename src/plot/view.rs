@@ -3,8 +3,8 @@
 use super::map::{Map, Mirror, Palette};
 use super::picture::{self, Picture};
 use super::plane::{MOST_POINTS, Plane, Slice, Window};
-use crate::diagnostics::DRY;
 use crate::error::{Error, Result, did_you_mean};
+use crate::fields::exposure::DRY;
 use crate::mesh::AXIS_NAMES;
 use crate::output::{StoredField, StoredSnapshot};
 use crate::problem::Quantity;
