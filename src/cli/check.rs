@@ -27,7 +27,7 @@ pub struct Arguments {
     picture: Option<PathBuf>,
     /// The plane of a 3D deck to draw, such as z=0.5 [default: in z, through the first body]
     #[arg(long, value_name = "AXIS=PLACE", requires = "picture")]
-    slice: Option<plot::Slice>,
+    slice: Option<plot::Cut>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {

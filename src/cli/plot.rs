@@ -4,7 +4,7 @@ use super::{say, scaling};
 use crate::error::{Context, Error, Result};
 use crate::output::StoredSnapshot;
 use crate::output::folder::{self, Folder, Numbered};
-use crate::plot::{self, Slice, View};
+use crate::plot::{self, Cut, View};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Arguments {
     fields: Vec<String>,
     /// The plane of a 3D run to draw, such as z=0.5 [default: the middle in z]
     #[arg(long, value_name = "AXIS=PLACE")]
-    slice: Option<Slice>,
+    slice: Option<Cut>,
     /// Colour by the logarithm of the field
     #[arg(long)]
     log: bool,

@@ -24,11 +24,6 @@ impl StoredTable {
         place.ok_or_else(|| Error::input(format!("{}: it has no column `{name}`", self.cannot)))
     }
 
-    /// The column that names each row's body or probe.
-    pub fn owner_column(&self) -> Option<usize> {
-        self.column("body").or(self.column("probe")).ok()
-    }
-
     /// The name of a row's body or probe, and of its patch if it has one.
     pub fn owner(&self, row: &StringRecord) -> Option<String> {
         let place = |name| self.columns.iter().position(|column| column == name);

@@ -1,14 +1,13 @@
 //! A run's tables, as curves against time.
 
-use super::picture::{self, Area, Drawn, Picture};
+use super::panel::{Curve, PANEL, draw_panel};
+use super::picture::Picture;
 use crate::error::Result;
 use crate::output::StoredTable;
 use indexmap::IndexMap;
 use itertools::Itertools;
-use plotters::prelude::*;
 use std::path::Path;
 
-pub const PANEL: (u32, u32) = (1000, 270);
 /// More bodies than this are drawn as their sum, and of more probes only these.
 pub const MOST_CURVES: usize = 10;
 
@@ -28,18 +27,13 @@ const COEFFICIENTS: Panels = &[
 ];
 const PROBES: Panels = &[("pressure", &["pressure"]), ("density", &["density"])];
 
-pub type Curve = Vec<(f64, f64)>;
-
 /// There is no picture of a table without rows.
 pub fn curves(table: &Path) -> Result<Option<Picture>> {
     let mut table = StoredTable::open(table)?;
     let has_bodies = table.column("body").is_ok();
-    let panels = match table.owner_column() {
-        None => ENERGIES,
-        Some(_) if table.column("drag").is_ok() => COEFFICIENTS,
-        Some(_) if has_bodies => LOADS,
-        Some(_) => PROBES,
-    };
+    let by_column = [("drag", COEFFICIENTS), ("body", LOADS), ("probe", PROBES)];
+    let panels = by_column.into_iter().find(|(column, _)| table.column(column).is_ok());
+    let panels = panels.map_or(ENERGIES, |(_, panels)| panels);
     let columns = panels.iter().flat_map(|(_, columns)| *columns).copied().collect_vec();
     let owners = read(&mut table, &columns, has_bodies)?;
     if owners.is_empty() {
@@ -100,42 +94,4 @@ fn read(
         }
     }
     Ok(if has_more && can_sum { IndexMap::from([("sum of".to_owned(), sums)]) } else { owners })
-}
-
-pub fn draw_panel(area: &Area, axes: [&str; 2], curves: &[(String, &Curve)]) -> Drawn {
-    let points = || curves.iter().flat_map(|(_, curve)| curve.iter());
-    let (across, values) = (
-        picture::range_of(points().map(|point| point.0)),
-        picture::range_of(points().map(|point| point.1)),
-    );
-    let margin = 0.05 * (values.end - values.start);
-    let (area, legend) = area.split_horizontally(PANEL.0 - 200);
-    let mut chart =
-        picture::chart_of_curves(&area, across, values.start - margin..values.end + margin)?;
-    picture::draw_axes(&mut chart, axes, [9, 6], BLACK.mix(0.12))?;
-    for (index, (label, curve)) in curves.iter().enumerate() {
-        let style = picture::add_to_legend(&legend, index, label.trim())?;
-        for stretch in stretches(curve) {
-            chart.draw_series(LineSeries::new(stretch.iter().copied(), style))?;
-            let alone = stretch.iter().filter(|_| stretch.len() == 1);
-            chart.draw_series(alone.map(|&point| Circle::new(point, 2, style.filled())))?;
-        }
-    }
-    Ok(())
-}
-
-/// A curve has a gap where it has no number.
-fn stretches(curve: &Curve) -> impl Iterator<Item = &[(f64, f64)]> {
-    curve.split(|(place, value)| !(place + value).is_finite()).filter(|stretch| !stretch.is_empty())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_line_is_drawn_across_what_has_no_number() {
-        let curve = vec![(0.0, 1.0), (1.0, 2.0), (2.0, f64::NAN), (3.0, f64::NAN), (4.0, 1.0)];
-        assert_eq!(stretches(&curve).collect_vec(), [&curve[..2], &curve[4..]]);
-    }
 }

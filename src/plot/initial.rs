@@ -3,7 +3,7 @@
 use super::map::{Map, Mirror, Palette};
 use super::marks::Mark;
 use super::picture::Picture;
-use super::plane::{MOST_POINTS, Plane, Slice, Window};
+use super::plane::{Cut, MOST_POINTS, Plane, Window};
 use crate::error::Result;
 use crate::mesh::{IndexBox, Mesh};
 use crate::problem::{CellFrame, Problem};
@@ -12,13 +12,13 @@ use glam::{DVec2, DVec3, IVec3};
 use itertools::Itertools;
 use ndarray::Array2;
 
-pub fn initial_state(problem: &Problem, slice: Option<Slice>) -> Result<Picture> {
+pub fn initial_state(problem: &Problem, slice: Option<Cut>) -> Result<Picture> {
     let mesh = &problem.mesh;
     let domain = (0..mesh.dim).map(|axis| mesh.min[axis]..mesh.node_position(mesh.cells)[axis]);
     let through_a_body = problem.bodies.first().filter(|_| mesh.dim == 3).map(|body| {
         let frame = CellFrame::of(mesh);
         let middle = body.placed(&frame, &body.start).bounds().center().z.clamp(0.0, frame.size.z);
-        Slice { axis: 2, place: frame.min.z + middle * frame.unit }
+        Cut { axis: 2, place: frame.min.z + middle * frame.unit }
     });
     let window = Window::new(&domain.collect_vec(), slice.or(through_a_body))?;
     let cells = mesh.cells.min(IVec3::splat(MOST_POINTS as i32));
@@ -27,7 +27,7 @@ pub fn initial_state(problem: &Problem, slice: Option<Slice>) -> Result<Picture>
         width: mesh.width * mesh.cells.as_dvec3() / cells.as_dvec3(),
         ..mesh.clone()
     };
-    let layer = window.slice.map_or(shown.domain(), |Slice { axis, place }| {
+    let layer = window.slice.map_or(shown.domain(), |Cut { axis, place }| {
         let cell =
             shown.in_cells(DVec3::splat(place)).as_ivec3().clamp(IVec3::ZERO, cells - 1)[axis];
         shown.domain().with_range(axis, cell, cell + 1)
@@ -45,7 +45,7 @@ pub fn initial_state(problem: &Problem, slice: Option<Slice>) -> Result<Picture>
     };
     let marks = problem.probes.iter().filter_map(|probe| {
         let position = mesh.min + mesh.width * probe.starting_place(mesh, &problem.bodies)?;
-        let is_near = |Slice { axis, place }| (position[axis] - place).abs() <= mesh.width[axis];
+        let is_near = |Cut { axis, place }| (position[axis] - place).abs() <= mesh.width[axis];
         let is_in_plane = window.slice.is_none_or(is_near);
         Some(Mark { name: probe.name.clone(), position: in_plane(position), is_in_plane })
     });

@@ -1,6 +1,7 @@
 //! What each line of probes has met, against the distance along it.
 
-use super::curves::{Curve, MOST_CURVES, PANEL, draw_panel};
+use super::curves::MOST_CURVES;
+use super::panel::{Curve, PANEL, draw_panel};
 use super::picture::Picture;
 use crate::error::Result;
 use crate::output::StoredSummary;

@@ -10,6 +10,7 @@ use std::sync::Once;
 
 pub const FONT: (&str, u32) = ("sans-serif", 17);
 pub const TITLE_FONT: (&str, u32) = (FONT.0, 21);
+pub const GRID: RGBAColor = RGBAColor(0, 0, 0, 0.12);
 const FRAME_HUNDREDTHS: u16 = 12;
 /// From 1, the best choice of a frame's colours, to 30, the quickest.
 const GIF_SPEED: i32 = 10;
@@ -85,6 +86,12 @@ pub fn range_of(values: impl IntoIterator<Item = f64>) -> Range<f64> {
         _ if high - low < 1e-9 * magnitude => low - 0.01 * magnitude..high + 0.01 * magnitude,
         _ => low..high,
     }
+}
+
+/// `range`, with this `share` of its length more at each end.
+pub fn padded(range: Range<f64>, share: f64) -> Range<f64> {
+    let margin = share * (range.end - range.start);
+    range.start - margin..range.end + margin
 }
 
 /// The label of a tick of an axis over `range`, with the digits that tell it from the next.

@@ -11,12 +11,12 @@ pub const MOST_POINTS: usize = 2400;
 
 /// Where a 3D domain is cut.
 #[derive(Clone, Copy)]
-pub struct Slice {
+pub struct Cut {
     pub axis: usize,
     pub place: f64,
 }
 
-impl std::str::FromStr for Slice {
+impl std::str::FromStr for Cut {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -28,7 +28,7 @@ impl std::str::FromStr for Slice {
     }
 }
 
-impl std::fmt::Display for Slice {
+impl std::fmt::Display for Cut {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "{}={}", AXIS_NAMES[self.axis], super::picture::short(self.place))
     }
@@ -40,18 +40,18 @@ pub struct Window {
     /// The mesh's axes that run across the picture and up it, and the domain's extent on them.
     pub axes: [usize; 2],
     pub ranges: [Range<f64>; 2],
-    pub slice: Option<Slice>,
+    pub slice: Option<Cut>,
 }
 
 impl Window {
     /// `domain` has a range for each axis.
-    pub fn new(domain: &[Range<f64>], asked: Option<Slice>) -> Result<Self> {
+    pub fn new(domain: &[Range<f64>], asked: Option<Cut>) -> Result<Self> {
         let slice = match (domain, asked) {
-            ([_, _, z], None) => Some(Slice { axis: 2, place: z.start.midpoint(z.end) }),
+            ([_, _, z], None) => Some(Cut { axis: 2, place: z.start.midpoint(z.end) }),
             ([_, _], Some(_)) => return Err(Error::input("--slice: a 2D mesh is a plane already")),
             _ => asked,
         };
-        if let Some(Slice { axis, place }) = slice {
+        if let Some(Cut { axis, place }) = slice {
             let Range { start, end } = domain[axis];
             let slack = 1e-9 * (end - start);
             if !(start - slack..=end + slack).contains(&place) {

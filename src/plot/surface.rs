@@ -80,13 +80,10 @@ fn draw_panel(area: &Area, names: [&str; 2], flanks: &[Flank], values: &[f64]) -
     let all = || flanks.iter().flat_map(|flank| &flank.elements);
     let places = picture::range_of(all().map(|&(place, _)| place));
     let heights = picture::range_of(all().map(|&(_, number)| values[number]));
-    let [places, heights] = [(places, 0.02), (heights, 0.05)].map(|(range, share)| {
-        let margin = share * (range.end - range.start);
-        range.start - margin..range.end + margin
-    });
+    let (places, heights) = (picture::padded(places, 0.02), picture::padded(heights, 0.05));
     let (area, legend) = area.split_horizontally(PANEL.0 - 130);
     let mut chart = picture::chart_of_curves(&area, places, heights)?;
-    picture::draw_axes(&mut chart, names, [9, 8], BLACK.mix(0.12))?;
+    picture::draw_axes(&mut chart, names, [9, 8], picture::GRID)?;
     for (index, flank) in flanks.iter().filter(|flank| !flank.elements.is_empty()).enumerate() {
         let style = picture::add_to_legend(&legend, index, flank.name)?.filled();
         let points = flank.elements.iter().map(|&(place, number)| (place, values[number]));

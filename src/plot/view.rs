@@ -2,7 +2,7 @@
 
 use super::map::{Map, Mirror, Palette};
 use super::picture::{self, Picture};
-use super::plane::{MOST_POINTS, Plane, Slice, Window};
+use super::plane::{Cut, MOST_POINTS, Plane, Window};
 use crate::error::{Error, Result, did_you_mean};
 use crate::fields::exposure::DRY;
 use crate::mesh::AXIS_NAMES;
@@ -17,7 +17,7 @@ const SCHLIEREN: &str = "schlieren";
 
 pub struct View<'a> {
     pub field: &'a str,
-    pub slice: Option<Slice>,
+    pub slice: Option<Cut>,
     pub is_logarithmic: bool,
 }
 
@@ -130,10 +130,10 @@ impl View<'_> {
 }
 
 /// That of a 3D snapshot which is one cell thick, as a slice's is.
-fn own_plane(snapshot: &StoredSnapshot) -> Option<Slice> {
+fn own_plane(snapshot: &StoredSnapshot) -> Option<Cut> {
     let axis = snapshot.nodes.iter().positions(|nodes| nodes.len() == 2).exactly_one().ok()?;
     let ends = &snapshot.nodes[axis];
-    (snapshot.nodes.len() == 3).then(|| Slice { axis, place: ends[0].midpoint(ends[1]) })
+    (snapshot.nodes.len() == 3).then(|| Cut { axis, place: ends[0].midpoint(ends[1]) })
 }
 
 /// Without a `component`, a vector gives its length.

@@ -5,7 +5,6 @@ use crate::error::Result;
 use crate::plot::picture::{self, Area, Drawn, Picture};
 use itertools::Itertools;
 use plotters::prelude::*;
-use std::ops::Range;
 
 const SIZE: (u32, u32) = (1200, 720);
 const LEGEND_WIDTH: u32 = 400;
@@ -52,7 +51,8 @@ fn draw_panel(
     let ticks = [(doublings.end - doublings.start) as usize + 2, 6];
 
     let (area, legend) = area.split_horizontally(SIZE.0 - LEGEND_WIDTH);
-    let mut chart = picture::chart_of_curves(&area, padded(doublings), padded(values))?;
+    let [doublings, values] = [doublings, values].map(|range| picture::padded(range, 0.04));
+    let mut chart = picture::chart_of_curves(&area, doublings, values)?;
     let ranks = |doublings: f64| match doublings.fract() {
         0.0 => doublings.exp2().to_string(),
         _ => String::new(),
@@ -61,7 +61,7 @@ fn draw_panel(
         &mut chart,
         ["ranks", name],
         ticks,
-        BLACK.mix(0.12),
+        picture::GRID,
         [&ranks, &label],
     )?;
     for (index, (series, [measured, ideal])) in all.iter().zip(curves).enumerate() {
@@ -70,9 +70,4 @@ fn draw_panel(
         chart.draw_series(LineSeries::new(measured, style.filled()).point_size(4))?;
     }
     Ok(())
-}
-
-fn padded(range: Range<f64>) -> Range<f64> {
-    let margin = 0.04 * (range.end - range.start);
-    range.start - margin..range.end + margin
 }
