@@ -32,7 +32,14 @@ impl Kind {
     }
 
     pub fn file_name(self) -> &'static str {
-        folder::TABLES[self as usize]
+        match self {
+            Self::History => folder::HISTORY,
+            Self::Bodies => folder::BODIES,
+            Self::Clouds => folder::CLOUDS,
+            Self::Probes => folder::PROBES,
+            Self::Patches => folder::PATCHES,
+            Self::Coefficients => folder::COEFFICIENTS,
+        }
     }
 
     pub fn header(self, problem: &Problem) -> String {
