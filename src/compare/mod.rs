@@ -13,6 +13,7 @@ use crate::error::{Context, Error, Result};
 use crate::output::folder::{self, Folder};
 use comparison::Comparison;
 use itertools::Itertools;
+use std::ops::Range;
 use std::path::Path;
 
 type Compare = fn([&Path; 2], &mut Comparison) -> Result<()>;
@@ -63,6 +64,13 @@ fn folders(pair: [&Path; 2], comparison: &mut Comparison) -> Result<()> {
 
 fn on_both<T, R>([a, b]: [T; 2], mut work: impl FnMut(T) -> Result<R>) -> Result<[R; 2]> {
     Ok([work(a)?, work(b)?])
+}
+
+/// So many `layers`, in runs that are small enough to read at once.
+fn slabs(layers: usize, values_a_layer: usize) -> impl Iterator<Item = Range<usize>> {
+    const VALUES_A_SLAB: usize = 1 << 22;
+    let thickness = (VALUES_A_SLAB / values_a_layer).max(1);
+    (0..layers).step_by(thickness).map(move |first| first..layers.min(first + thickness))
 }
 
 fn file_name(path: &Path) -> String {

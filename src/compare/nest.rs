@@ -6,7 +6,6 @@ use itertools::Itertools;
 use ndarray::{Array4, ArrayD, Axis};
 use std::ops::Range;
 
-const VALUES_A_SLAB: usize = 1 << 22;
 /// Of a domain's length.
 const SAME_PLACE: f64 = 1e-9;
 
@@ -67,9 +66,7 @@ impl Nest {
     /// So many `layers` of the coarsest mesh, in runs that every member can read at once.
     pub fn slabs(&self, layers: usize) -> impl Iterator<Item = Range<usize>> + use<> {
         let most_cells = self.0.iter().map(|member| cells_of(&member.snapshot).iter().product());
-        let a_layer = most_cells.fold(0, usize::max) / self.cells()[0];
-        let thickness = (VALUES_A_SLAB / a_layer).max(1);
-        (0..layers).step_by(thickness).map(move |first| first..layers.min(first + thickness))
+        super::slabs(layers, most_cells.fold(0, usize::max) / self.cells()[0])
     }
 
     /// How many times finer than the coarsest each mesh is, if that is one number on the axes

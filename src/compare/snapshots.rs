@@ -1,14 +1,12 @@
 //! Compares two snapshots, a slab at a time.
 
-use super::{Comparison, file_name, on_both};
+use super::{Comparison, file_name, on_both, slabs};
 use crate::error::Result;
 use crate::output::folder::SLICES;
 use crate::output::{StoredField, StoredSnapshot, StoredSurface};
 use itertools::Itertools;
 use ndarray::Dimension;
 use std::path::Path;
-
-const VALUES_A_SLAB: usize = 1 << 22;
 
 pub fn compare(pair: [&Path; 2], comparison: &mut Comparison) -> Result<()> {
     let (file, [a, b]) = (name_in_its_run(pair[0]), &on_both(pair, StoredSnapshot::open)?);
@@ -80,21 +78,17 @@ fn compare_field(
 ) -> Result<()> {
     let (snapshot, field) = pair[0];
     let (layers, rest) = (field.shape[0], &field.shape[1..]);
-    let thickness = (VALUES_A_SLAB / rest.iter().product::<usize>()).max(1);
     let quantity =
         format!("the field {}", field.name.trim_end_matches("_x").trim_end_matches("_y"));
-    for first in (0..layers).step_by(thickness) {
-        let ranges = || {
-            std::iter::once(first..layers.min(first + thickness))
-                .chain(rest.iter().map(|&length| 0..length))
-        };
+    for slab in slabs(layers, rest.iter().product()) {
+        let ranges = || std::iter::once(slab.clone()).chain(rest.iter().map(|&length| 0..length));
         let [a, b] = on_both(pair, |(snapshot, field)| {
             snapshot.values(field, ranges().map(|range| (range, 1)))
         })?;
         let gap = comparison.gap(&quantity, a.len());
         for ((mut index, &a), &b) in a.indexed_iter().zip(&b) {
             gap.note([a, b], || {
-                index[0] += first;
+                index[0] += slab.start;
                 let point = index.slice()[..snapshot.nodes.len()].iter().rev().collect_vec();
                 let position = point
                     .iter()

@@ -8,7 +8,7 @@ use super::value::Real;
 use crate::problem::Expectation;
 
 /// CloverLeaf's own pass mark.
-const USUAL: f64 = 1e-5;
+pub const USUAL: f64 = 1e-5;
 
 /// A built-in deck, a time just after its last step, its final kinetic energy, and the tolerance.
 /// `docs/cloverleaf.md` says where each comes from.

@@ -21,8 +21,6 @@ pub fn spread(
     initial: &mut InitialState,
     mesh: &Mesh,
 ) -> Checked<()> {
-    let is_charge =
-        |state: &schema::State| state.total_mass.is_some() || state.total_energy.is_some();
     if !written.iter().any(is_charge) {
         return Ok(());
     }
@@ -63,6 +61,10 @@ pub fn spread(
         initial.charges.push(charge);
     }
     Ok(())
+}
+
+pub fn is_charge(state: &schema::State) -> bool {
+    state.total_mass.is_some() || state.total_energy.is_some()
 }
 
 pub fn sets_density(state: &schema::State) -> bool {

@@ -144,8 +144,7 @@ fn gas_places(
     probes: &[Vec<Probe>],
 ) -> impl Iterator<Item = (String, DVec3)> {
     let states = deck.state.iter().zip(&initial.states).enumerate().skip(1);
-    let charges =
-        states.filter(|(_, (state, _))| state.total_mass.is_some() || state.total_energy.is_some());
+    let charges = states.filter(|(_, (state, _))| charges::is_charge(state));
     let charges = charges.map(|(index, (_, state))| {
         (format!("the middle of state.{index}"), mesh.cell_center(state.region.deepest_cell(mesh)))
     });

@@ -1,6 +1,7 @@
 //! The deck's `[[probe]]`s: points and lines, which stand still or ride on a body.
 
 use super::Faults;
+use super::bodies::DEEPEST;
 use super::entry::{Entry, entry};
 use super::scope::{Checked, Scope, given};
 use crate::deck::schema::{self, Deck};
@@ -12,8 +13,6 @@ use std::collections::{HashMap, HashSet};
 
 /// The queued samples of this many fit any adapter's largest binding.
 const MOST_PROBES: usize = 8_000;
-/// In cells: a probe deeper than this in its body is not on the wall.
-const DEEPEST: f64 = 0.25;
 
 /// The probes of each entry. Those on bodies have yet to be [mounted](mount).
 pub fn entries(

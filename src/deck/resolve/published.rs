@@ -1,5 +1,6 @@
 //! CloverLeaf's published test problems, and whether a deck still states the one that it names.
 
+use crate::deck::answers;
 use crate::mesh::Mesh;
 use crate::problem::{Expectation, InitialState, Medium, Region, State, Timing, pressure};
 use glam::DVec3;
@@ -73,7 +74,7 @@ pub fn expectation(
         )
     }));
     // Problem 3 amplifies rounding: one bit of its initial energy moves the answer by 4e-4.
-    let rtol = if (dim, number) == (2, 3) { 1e-3 } else { 1e-5 };
+    let rtol = if (dim, number) == (2, 3) { 1e-3 } else { answers::USUAL };
     let value = problem.kinetic_energy;
     Some(Expectation { name: "kinetic_energy", value, rtol, test_problem: Some(number) })
 }

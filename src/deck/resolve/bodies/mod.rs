@@ -13,6 +13,7 @@ mod shapes;
 mod thickness;
 
 pub use motion::trial_times;
+pub use scene::DEEPEST;
 
 use super::Faults;
 use super::entry::entry;

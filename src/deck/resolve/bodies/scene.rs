@@ -7,6 +7,9 @@ use crate::shape::{Bounds, BoundsTree, GAP, Groups, Placed};
 use glam::{DVec3, IVec3};
 use rayon::prelude::*;
 
+/// In cells: a point deeper than this in a body is not on its wall.
+pub const DEEPEST: f64 = 0.25;
+
 pub struct Scene {
     pub bodies: Vec<Body>,
     bounds: Vec<Bounds>,
@@ -36,7 +39,7 @@ impl Scene {
     pub fn holder(&self, position: DVec3) -> Option<&Body> {
         let point = self.frame.to_cells(position);
         let mut near = self.near(Bounds::round([point]));
-        near.find(|(_, image)| image.distance(point).0 < -0.25).map(|(body, _)| body)
+        near.find(|(_, image)| image.distance(point).0 < -DEEPEST).map(|(body, _)| body)
     }
 
     /// The fixed bodies, in groups that touch or overlap.
