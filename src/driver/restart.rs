@@ -98,7 +98,6 @@ fn check_running(problem: &Problem, header: &Header, path: &Path) -> Result<()> 
 }
 
 impl Simulation {
-    /// Only conservative walls store the state from before the fill. It must not be filled twice.
     fn go_on_from(&mut self, header: &Header, surfaces: Vec<Surface>) -> Result<()> {
         self.now = header.clock;
         self.floors.report = header.floors;
@@ -113,6 +112,7 @@ impl Simulation {
                 .into_iter()
                 .for_each(|made| made.report = header.walls.unwrap_or_default());
         }
+        // Only conservative walls store the state from before the fill. It must not be filled twice.
         self.exchange_and_prepare(match self.problem.has_conservative_walls() {
             true => |_| true,
             false => |writes| writes != Writes::State,

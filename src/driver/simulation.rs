@@ -124,7 +124,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// For the end of that step, if they follow the clock.
+    /// Works out the sides for the time `now`, if they follow the clock.
     pub(super) fn set_sides(&mut self, now: &TimeLevel) -> Result<()> {
         let (problem, tables) = (&self.problem, &mut self.sides.tables);
         let coming = problem.dt_for_coming_gas(now.time, (now.step > 0).then_some(now.full_dt));

@@ -108,15 +108,15 @@ impl Quantity {
     pub(crate) const RUNNING: [Self; 3] =
         [Self::PeakPressure, Self::PositiveImpulse, Self::ArrivalTime];
 
-    pub(crate) fn all(dim: usize, has_bodies: bool, medium: &Medium) -> Vec<Self> {
-        let mut all =
+    pub(crate) fn defaults(dim: usize, has_bodies: bool, medium: &Medium) -> Vec<Self> {
+        let mut fields =
             vec![Self::Density, Self::Energy, Self::Pressure, Self::Viscosity, Self::Velocity];
-        all.extend(has_bodies.then_some(Self::GasFraction));
-        all.extend(medium.has_tracer.then_some(Self::Tracer));
-        all.extend(medium.has_several_gases.then_some(Self::Gamma));
+        fields.extend(has_bodies.then_some(Self::GasFraction));
+        fields.extend(medium.has_tracer.then_some(Self::Tracer));
+        fields.extend(medium.has_several_gases.then_some(Self::Gamma));
         // VTK's older reader drops the vectors of a 2D mesh.
-        all.extend([Self::VelocityX, Self::VelocityY].into_iter().filter(|_| dim == 2));
-        all
+        fields.extend([Self::VelocityX, Self::VelocityY].into_iter().filter(|_| dim == 2));
+        fields
     }
 
     pub(crate) fn is_running(self) -> bool {

@@ -34,7 +34,8 @@ pub fn free_stream(sides: &[[Side; 2]; 3], initial: &InitialState) -> Option<Flo
     choices.into_iter().find(|flows| !flows.is_empty())?.into_iter().all_equal_value().ok()?
 }
 
-/// Gives the bodies with coefficients their default reference pressure.
+/// What the deck asks of the loads. It also gives the bodies with coefficients their default
+/// reference pressure.
 pub fn load_requests(
     root: &Scope,
     deck: &Deck,

@@ -71,8 +71,8 @@ pub fn interval(entry: &Entry<Real>, end: Option<f64>) -> Checked<f64> {
 
 fn fields(scope: &Scope, deck: &Deck, medium: Option<&Medium>) -> Checked<Vec<Quantity>> {
     let listed = scope.entry("fields", deck.output.fields.as_ref()).optional(listed_fields)?;
-    let all = || medium.map(|medium| Quantity::all(scope.dim, deck.has_bodies(), medium));
-    Ok(listed.or_else(all).unwrap_or_default())
+    let defaults = || medium.map(|medium| Quantity::defaults(scope.dim, deck.has_bodies(), medium));
+    Ok(listed.or_else(defaults).unwrap_or_default())
 }
 
 pub fn listed_fields(entry: &Entry<Vec<Quantity>>) -> Checked<Vec<Quantity>> {
