@@ -10,6 +10,8 @@
 const VELOCITY = VELOCITY_X;
 const MAKEUP = VELOCITY + DIM;
 const GAS_FIELDS = MAKEUP + PARTS;
+// With moving conservative walls: the volume that a cell's gas takes beyond what the bodies leave it,
+// as a share of the cell.
 const SURPLUS = GAS_FIELDS;
 
 // What a gas is made of, as far as the problem tells gases apart: the tracer's share of its mass,

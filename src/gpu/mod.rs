@@ -106,7 +106,7 @@ impl Gpu {
         self.adapter().is_tuned_for_a_gpu
     }
 
-    /// The bytes of all buffers made so far.
+    /// The bytes of all buffers that are alive.
     pub fn allocated_bytes(&self) -> u64 {
         self.0.allocated_bytes.get()
     }

@@ -30,6 +30,7 @@ const THROUGHOUT: &[Channel] = &[
     ("NEAREST_BODY", Real),
     ("GAS_VOLUME", Real),
     ("APERTURES", Vector),
+    // The half of the step's swept volume that comes from the walls as they now lie.
     ("SWEPT_SINCE", Real),
     // The start of the step, before the fill.
     ("IN_FRINGE", Real),

@@ -115,9 +115,9 @@ fn layout_entry(global: &naga::GlobalVariable) -> Option<wgpu::BindGroupLayoutEn
 fn load(device: &wgpu::Device, name: &str, module: naga::Module) -> wgpu::ShaderModule {
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(name), source };
-    // SAFETY: the source is our own. Its loops count integers to a bound, and neither a divisor nor
-    // an index into a lane's or a workgroup's array depends on the gas in a way that can leave its
-    // range. Vulkan's robust buffer access still confines reads and writes to their buffers.
+    // SAFETY: the source is our own. Its loops all end, and neither a divisor nor an index into a
+    // lane's or a workgroup's array depends on the gas in a way that can leave its range.
+    // Vulkan's robust buffer access still confines reads and writes to their buffers.
     unsafe {
         device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
     }

@@ -4,8 +4,10 @@
 //! carries only a word to say so. For other peers the engines use pinned memory of our own, which
 //! MPI sends and receives.
 //!
-//! Exchanges take a segment's two slots in turn, and need no reply. Peers hear from each other in
-//! every exchange, and a rank that has packed for one has read all of the one before.
+//! Exchanges take a segment's two slots in turn, and need no reply. A rank that has packed for
+//! one has read all of the one before, so a sender that also hears from its receiver never gets two
+//! ahead. One that does not may tear its message, but that holds only deep ghosts which have no say:
+//! any point that depended on them would lie in their zone, and travel the other way.
 
 use super::segments::{self, SLOTS, Segments};
 use super::{Setup, Transport, pieces};
