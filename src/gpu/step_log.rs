@@ -37,6 +37,7 @@ impl<T: Pod> StepLog<T> {
     /// The same, if they write only its first `len` records.
     pub fn next_slot_using(&mut self, len: usize) -> usize {
         self.len = self.slots_taken * self.slot_len + len;
+        assert!(self.len <= self.records.len(), "more steps are queued than the log holds");
         self.slots_taken += 1;
         self.slots_taken - 1
     }
