@@ -16,7 +16,6 @@
 #import hydro/clock
 
 var<storage, read> state: array<real>;
-var<storage, read> viscosity: array<real>;
 var<storage, read> clock: Clock;
 
 // Each sum takes four lanes. They add a quarter of its terms each, and then store a limb each.

@@ -4,6 +4,8 @@
 
 #import bodies/load_sums
 
+var<storage, read> viscosity: array<real>;
+
 // No corner of a cell this far from the surface is partly solid.
 const SURFACE_BAND = 2.0;
 

@@ -5,7 +5,7 @@
 
 #import bodies/fixed_solids
 #import bodies/shapes
-#import fields/stencil
+#import fields/mesh
 
 struct Body {
     // In the shape's own coordinates.
@@ -179,11 +179,4 @@ fn with_walls_of_tip(body: i32, node: vec3<i32>, surface: Surface) -> Surface {
 // The share of a cell, or of the space round a node, that lies in the solid.
 fn solid_share(distance: real) -> real {
     return clamp(0.5 - distance, 0, 1);
-}
-
-// The points round the place at `offset` from one of the same grid, within `reach` of it.
-fn stencil_at(point: vec3<i32>, offset: Vector, reach: vec3<i32>) -> Stencil {
-    let in_points = offset * PER_SPACING;
-    let base = clamp(vec3<i32>(floor(in_points)), -reach, max(reach - 1, vec3(0)));
-    return Stencil(at(point + base), in_points - Vector(base));
 }

@@ -9,8 +9,6 @@
 #import bodies/walls/moves
 #import bodies/walls/pass
 
-// The stencils of `placement.wgsl` can read it, but this pass does not.
-var<storage, read> state: array<real>;
 var<storage, read_write> solid_fraction: array<real>;
 
 struct Cutter {

@@ -7,9 +7,6 @@
 #import bodies/walls/pass
 #import hydro/dynamics
 
-// The formulas can read it, but this pass does not.
-var<storage, read> state: array<real>;
-
 // What a body gives the gas with this impulse.
 fn from_body(body: i32, impulse: Lever) -> Amounts {
     var given = Amounts(linear_part(impulse), 0, 0, 0);

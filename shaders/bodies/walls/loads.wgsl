@@ -7,16 +7,9 @@
 #import bodies/walls/images
 #import bodies/walls/moment
 #import bodies/walls/scratch
-#import hydro/dynamics
-
-var<storage, read> divergence: array<real>;
+#import bodies/walls/stress
 
 const CELL_VOLUME = SPACING.x * SPACING.y * select(1.0, SPACING.z, DIM == 3);
-
-// In the middle of the step, as the gas feels it.
-fn stress_at(index: i32) -> real {
-    return predicted_stress(load_gas(index), viscosity[index], 0.5 * step_length() * divergence[index]);
-}
 
 // The first channel of the solid's share of a cell, or 0 if it has none.
 fn find_share(solid: i32, slot: i32) -> i32 {

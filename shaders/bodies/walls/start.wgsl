@@ -4,13 +4,13 @@
 
 #import bodies/walls/moment
 #import bodies/walls/pass
+#import bodies/walls/stress
+#import fields/load
 #import hydro/dynamics
 
 var<storage, read_write> state: array<real>;
 // The state from before the fill. It is sound only round the bodies.
 var<storage, read> unfilled: array<real>;
-var<storage, read> viscosity: array<real>;
-var<storage, read> divergence: array<real>;
 
 fn unfilled_velocity(index: i32) -> Vector {
     var velocity = Vector();
@@ -22,10 +22,6 @@ fn unfilled_gas(index: i32) -> Gas {
     var gas = Gas(unfilled[in_field(DENSITY, index)], unfilled[in_field(ENERGY, index)], Makeup());
     for (var part = 0; part < PARTS; part++) { gas.makeup[part] = unfilled[in_field(MAKEUP + part, index)]; }
     return gas;
-}
-
-fn stress_at(index: i32) -> real {
-    return predicted_stress(load_gas(index), viscosity[index], 0.5 * step_length() * divergence[index]);
 }
 
 // At an impulsive start, the first fill changes the gas's momentum. The nearest body pays for that.
