@@ -1,9 +1,9 @@
 // The pressure that a wall's peak is taken of. It has no viscosity, which spikes in the cells of a
 // slanted wall as a shock meets it.
 //
-// Constants: BODIES_MOVE; and DRY, the solid fraction of a place without gas.
+// Constants: BODIES_MOVE and LOAD_REACH; and DRY, the solid fraction of a place without gas.
 
-#import bodies/load_sums
+#import bodies/atmosphere
 #import bodies/solid_fraction
 
 // At `offset` from the middle of the cell, for a wall that lies `rise` beneath. It is 0 under a body.

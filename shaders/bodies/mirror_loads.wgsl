@@ -3,6 +3,8 @@
 // Constants: FACE_AREAS.
 
 #import bodies/load_sums
+#import bodies/wall_probe
+#import fields/geometry
 
 var<storage, read> viscosity: array<real>;
 

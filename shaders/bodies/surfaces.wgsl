@@ -2,13 +2,15 @@
 // for, and sums the load on each of their named parts, the `surface_patches`. A part's record is the
 // TERMS of its load, and then its area.
 //
-// It goes with the file that measures the loads. Each box of its table has the tag 2 n for number n of
-// `watched`, or 2 n + 1 for that body's base, and has channels if its elements are kept.
+// It goes with the file that finds the walls' elements. Each box of its table has the tag 2 n for
+// number n of `watched`, or 2 n + 1 for that body's base, and has channels if its elements are kept.
 //
 // Constants: SURFACE_PATCHES, their count; the first channel of an element's AREA, OFFSET,
 // STRESS_OF_ELEMENT, and then its YIELDING if the body moves, or else its EXPOSURE if KEEPS_EXPOSURE.
 
 #import bodies/gauge
+#import bodies/load_sums
+#import bodies/wall_probe
 #import fields/exposure
 
 struct Watched {

@@ -1,11 +1,13 @@
 // Reads the gas at taps, which are points of the surfaces of bodies that move. Each patch is a row
 // of the taps of the body of its tag. Only the tile that has a tap's cell writes its reading.
 //
-// It goes with the file that measures the loads.
+// It goes with the file that finds the walls' elements.
 //
 // Constants: TAPS, their count; and GHOST_LAYERS, those of a tile.
 
 #import bodies/gauge
+#import bodies/wall_probe
+#import fields/patches
 
 // In the shape's own axes, from the pivot.
 struct Tap {

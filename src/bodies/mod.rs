@@ -12,6 +12,7 @@ mod ghost_fill;
 mod horizon;
 mod law;
 mod ledger;
+mod load_layout;
 mod loads;
 mod lookout;
 mod motion;
@@ -75,7 +76,7 @@ pub fn fill_reach(problem: &Problem) -> IVec3 {
 
 /// How many layers of the state and the viscosity the loads read beyond a tile's own cells.
 pub fn load_reach(problem: &Problem) -> IVec3 {
-    loads::reach(&problem.mesh)
+    load_layout::reach(&problem.mesh)
 }
 
 pub struct Bodies {

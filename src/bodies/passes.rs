@@ -2,7 +2,7 @@
 
 use super::ghost_fill::Pass;
 use super::walls::Scene;
-use super::{Bodies, Surface, loads};
+use super::{Bodies, Surface, load_layout};
 use crate::error::Result;
 use crate::fields::{Fields, Part, TileBuffers};
 use crate::hydro::{Clock, StepInputs, Viscosity};
@@ -63,7 +63,7 @@ impl Bodies {
 
     /// Queues the loads of the step that is starting.
     pub fn measure_loads(&mut self, fields: &Fields, clock: &Clock, viscosity: &Viscosity) {
-        let inputs = loads::inputs(
+        let inputs = load_layout::inputs(
             (fields, clock, viscosity),
             &self.on_device,
             (self.walls.as_ref(), &self.fill),
@@ -84,8 +84,10 @@ impl Bodies {
         gas: (&Fields, &Clock, &Viscosity),
     ) -> Result<()> {
         let Some(surfaces) = &mut self.surfaces else { return Ok(()) };
-        surfaces
-            .measure(gas.0, loads::inputs(gas, &self.on_device, (self.walls.as_ref(), &self.fill)));
+        surfaces.measure(
+            gas.0,
+            load_layout::inputs(gas, &self.on_device, (self.walls.as_ref(), &self.fill)),
+        );
         self.troubles.warnings.extend(surfaces.note_start(earlier, &self.roster, gas.0)?);
         Ok(())
     }

@@ -4,6 +4,7 @@
 // only looks on.
 
 #import bodies/load_sums
+#import bodies/wall_probe
 #import bodies/walls/images
 #import bodies/walls/moment
 #import bodies/walls/scratch

@@ -10,7 +10,7 @@ mod taps;
 
 pub use elements::{Element, Surface, SurfaceHeader};
 
-use super::loads::{RecordLayout, area_unit};
+use super::load_layout::{RecordLayout, area_unit};
 use super::rigid::Load;
 use super::roster::Roster;
 use crate::error::Result;
@@ -114,7 +114,6 @@ impl Surfaces {
             .constant("BODIES_MOVE", problem.has_moving_body())
             .constant("DRY", exposure::DRY)
             .constant("TELLS_THE_GAS", false)
-            .constant("RECORDS_PER_STEP", 0)
             .parameter("SURFACE_PATCHES", patches.len());
         Ok(Some(Self {
             taps: Taps::new(fields, shader.clone(), problem)?,

@@ -1,7 +1,7 @@
 //! Where the device keeps the elements of some bodies: in boxes of a tile's cells along their walls.
 
 use super::elements::{Address, Element};
-use crate::bodies::loads::area_unit;
+use crate::bodies::load_layout::area_unit;
 use crate::error::{Error, Result};
 use crate::fields::{Fields, PatchList};
 use crate::gpu::{Buffer, Download, Shader, Word};

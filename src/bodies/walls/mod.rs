@@ -153,7 +153,7 @@ impl ConservativeWalls {
         for (tile, bricks) in scene.fields.tiles.iter().zip(&mut self.bricks) {
             let region = scene.points(tile, None);
             let found = self.listing.search(region, rigids, mesh);
-            let probed = mesh.cells_within(tile.stored.grow(-super::loads::reach(mesh)));
+            let probed = mesh.cells_within(tile.stored.grow(-super::load_layout::reach(mesh)));
             self.loaded[tile.index].rewrite(&listing::loaded(&found, rigids, probed, mesh))?;
             let listed = listing::items(&found, |body| scene.on_device.solid_of(body));
             bricks.replace(&listed).map_err(|error| Error {
