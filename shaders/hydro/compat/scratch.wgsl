@@ -1,8 +1,9 @@
 // Where a workgroup keeps the values of its piece of a strip, and how it reads them beyond a wall,
 // as CloverLeaf does.
 //
-// Constants: PIECE_LANES; SHARED_CHANNELS, those that are in workgroup memory; and KERNEL_START, the
-// marching kernel's first phase. If that follows another's, the strips start from what it is handed.
+// Constants: PIECE_LANES; SHARED_CHANNELS, those that are in workgroup memory; the launch's
+// FIRST_PHASE and END_PHASE, the one after its last; and KERNEL_START, the marching kernel's first
+// phase. If that follows another's, the strips start from what it is handed.
 
 #import fields/mirror
 #import fields/store
@@ -53,6 +54,12 @@ fn is_within(first: vec3<i32>, end: vec3<i32>) -> bool {
 
 fn is_stored() -> bool {
     return is_within(piece.stored.first, piece.stored.first + piece.stored.size);
+}
+
+// Whether what a phase makes of this point, or of one up to `offset` above it, is ever read.
+fn is_read_within(offset: vec3<i32>) -> bool {
+    if FIRST_PHASE + 1 < END_PHASE { return is_within(-offset, CELLS + 1); }
+    return is_within(piece.stored.first - offset, piece.stored.first + piece.stored.size);
 }
 
 // A point beyond the block gets the place of another, and feeds nothing that is used.

@@ -1,20 +1,14 @@
 // Takes the strips along the walls through some phases of a step, with a workgroup for each piece.
 // Phase 0 is the Lagrangian one, and the sweeps follow.
 //
-// Constants: FIRST_PHASE and END_PHASE, the one after the last; SWEPT_AXES, in the step's order; and
-// IS_LAST_PASS, if the result goes where the marching kernel's does.
+// Constants: SWEPT_AXES, in the step's order; and IS_LAST_PASS, if the result goes where the marching
+// kernel's does.
 
 #import hydro/compat/lagrange
 #import hydro/compat/sweep
 
 var<storage, read> pieces: array<Piece>;
 var<storage, read_write> handed_on: array<real>;
-
-// Whether what a phase makes of this point, or of one up to `offset` above it, is ever read.
-fn is_read_within(offset: vec3<i32>) -> bool {
-    if FIRST_PHASE + 1 < END_PHASE { return is_within(-offset, CELLS + 1); }
-    return is_within(piece.stored.first - offset, piece.stored.first + piece.stored.size);
-}
 
 fn through_sweep(sweep: i32, flow: Flow) -> Flow {
     let phase = 1 + sweep;
