@@ -83,7 +83,7 @@ fn ghost_velocity(node: vec3<i32>, nearest: Nearest) -> Vector {
 }
 
 // Reads one copy of the state and writes the other, since other lanes still need the old values.
-// With a slot of 1, it finds the solid fraction too.
+// In mode 1, it finds the solid fraction too.
 @compute @workgroup_size(PATCH_LANES)
 fn fill_bodies(invocation: Invocation) {
     let task = find_task(invocation);
@@ -110,7 +110,7 @@ fn fill_bodies(invocation: Invocation) {
     if is_ghost || is_copied { store_gas(index, gas); }
     if is_held || is_copied { store_velocity(index, velocity); }
     if !FILLS_IN_PLACE && !is_copied { new_state[in_field(DENSITY, index)] = UNCHANGED; }
-    if launch.slot == 1 { solid_fraction[index] = solid_share(at_cell.distance); }
+    if launch.mode == 1 { solid_fraction[index] = solid_share(at_cell.distance); }
 }
 
 @compute @workgroup_size(PATCH_LANES)

@@ -7,13 +7,15 @@ struct Launch {
     tile_extent: vec3<i32>,
     // For a kernel that writes records step by step: the place of this step's.
     slot: i32,
-    // The rest is for columns and bricks: the box to work on, its bands, and a core to leave out.
+    // For columns and bricks: the box to work on, its bands, and a core to leave out.
     // For patches, `rows` is the workgroups that each entry of their index serves.
     first: vec3<i32>,
     rows: i32,
     end: vec3<i32>,
     bands_start: i32,
     core_first: vec3<i32>,
+    // For a kernel that has several ways to work. It says what they are.
+    mode: i32,
     core_end: vec3<i32>,
 }
 var<immediate> launch: Launch;

@@ -76,7 +76,8 @@ impl GhostFill {
         };
         let tables: &[PatchTable] =
             if matches!(pass, Pass::Save) { &footprints.read } else { &footprints.filled };
-        let slot = matches!(pass, Pass::Fill | Pass::FillInPlace { sets_solid_fraction: true });
+        let sets_solid_fraction =
+            matches!(pass, Pass::Fill | Pass::FillInPlace { sets_solid_fraction: true });
         for (tile, table) in fields.tiles.iter().zip(tables) {
             let own = [
                 from.named(tile, "state"),
@@ -86,7 +87,12 @@ impl GhostFill {
                 self.solid_fraction.named(tile, "solid_fraction"),
                 clock.binding(),
             ];
-            kernel.launch_for_slot(tile, table, slot.into(), &on_device.bindings(&own));
+            kernel.launch_in_mode(
+                tile,
+                table,
+                sets_solid_fraction.into(),
+                &on_device.bindings(&own),
+            );
         }
     }
 }

@@ -167,6 +167,7 @@ impl Bricks {
 #[derive(Clone, Copy)]
 pub struct BrickLaunch {
     pub slot: usize,
+    pub mode: i32,
     pub points: IndexBox,
     pub core: IndexBox,
 }
@@ -180,7 +181,7 @@ impl BrickKernel {
 
     pub fn launch(&self, tile: &Tile, bricks: &Bricks, work: BrickLaunch, bindings: &[Binding]) {
         let mut launch = tile.launch(work.slot).over(work.points, work.core);
-        launch.rows = bricks.count as i32;
+        (launch.rows, launch.mode) = (bricks.count as i32, work.mode);
         let bindings = bricks.bindings().chain(bindings.iter().cloned()).collect_vec();
         self.0.launch(&bindings, &launch, patches::as_grid(bricks.count as u32));
     }

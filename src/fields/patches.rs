@@ -1,6 +1,6 @@
 //! Kernels that do a table of boxes in one launch, as `patches.wgsl` describes.
 
-use super::Tile;
+use super::tile::{Launch, Tile};
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel, Shader, StreamedBuffer};
 use crate::mesh::IndexBox;
@@ -142,7 +142,17 @@ impl PatchKernel {
         slot: usize,
         bindings: &[Binding],
     ) {
-        let mut launch = tile.launch(slot);
+        self.run(tile.launch(slot), table, bindings);
+    }
+
+    /// For a kernel that has several ways to work.
+    pub fn launch_in_mode(&self, tile: &Tile, table: &PatchTable, mode: i32, bindings: &[Binding]) {
+        let mut launch = tile.launch(0);
+        launch.mode = mode;
+        self.run(launch, table, bindings);
+    }
+
+    fn run(&self, mut launch: Launch, table: &PatchTable, bindings: &[Binding]) {
         launch.rows = table.run_length as i32;
         self.kernel.launch(
             &[bindings, &[table.buffer.named("patches")]].concat(),

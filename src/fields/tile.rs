@@ -28,7 +28,9 @@ pub struct Launch {
     pub rows: i32,
     end: IVec3,
     pub bands_start: i32,
-    core: [IVec4; 2],
+    core_first: IVec3,
+    pub mode: i32,
+    core_end: IVec4,
 }
 
 impl Launch {
@@ -36,7 +38,8 @@ impl Launch {
         Self {
             first: points.min,
             end: points.max,
-            core: [core.min.extend(0), core.max.extend(0)],
+            core_first: core.min,
+            core_end: core.max.extend(0),
             ..self
         }
     }

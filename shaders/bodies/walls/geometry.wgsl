@@ -29,10 +29,10 @@ fn wall_area(own_solid: Solid, all_solid: Solid) -> Vector {
     return select(Vector(), select(-high, low, here < vec3(0)), is_beyond) * PER_SPACING;
 }
 
-// The launch's slot is 1 if the bodies have just moved there, and 0 if only the bricks are new.
+// The launch's mode is 1 if the bodies have just moved there, and 0 if only the bricks are new.
 @compute @workgroup_size(BRICK_POINTS)
 fn cut_cells(invocation: BrickLane) {
-    let has_moved = launch.slot == 1;
+    let has_moved = launch.mode == 1;
     if !enter_brick(invocation) || (has_moved && clock.phase != STEPPING) { return; }
     let cell = image_of(here);
 

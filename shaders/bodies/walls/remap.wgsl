@@ -1,6 +1,6 @@
 // The remap in the bricks. The accounts take only what passes through the open part of each face.
 //
-// The launch's slot is twice the sweeps done before it, plus one in a step that sweeps in reverse.
+// The launch's mode is twice the sweeps done before it, plus one in a step that sweeps in reverse.
 
 #import bodies/walls/pass
 #import hydro/advection
@@ -9,11 +9,11 @@
 const TAKES_WITHIN = 1.5;
 
 fn sweeps_done() -> i32 {
-    return launch.slot >> 1;
+    return launch.mode >> 1;
 }
 
 fn axis_of_sweep(sweep: i32) -> i32 {
-    return select(sweep, DIM - 1 - sweep, (launch.slot & 1) == 1);
+    return select(sweep, DIM - 1 - sweep, (launch.mode & 1) == 1);
 }
 
 // Sweeps read the masses from one channel and write the other.

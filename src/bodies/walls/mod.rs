@@ -192,7 +192,7 @@ impl ConservativeWalls {
                 Part::Rim(core) => (points, core),
                 Part::Core(core) => (points.intersect(core), IndexBox::EMPTY),
             };
-            let work = BrickLaunch { slot: self.slot, points, core };
+            let work = BrickLaunch { slot: self.slot, mode: 0, points, core };
             let bindings = scene.bindings(tile, [self.made.sums.named("sums")]);
             self.kernels.settle.launch(tile, bricks, work, &bindings);
         }
@@ -205,10 +205,10 @@ impl ConservativeWalls {
     fn find_gifts(&self, scene: Scene, is_in_reverse: bool, depth: IVec3) {
         let (kernels, mesh) = (&self.kernels, scene.fields.mesh());
         // Each pass covers the layers that those after it read.
-        let run = |kernel, slot, layers: i32| {
-            self.launch(kernel, slot, Some(depth + layers * mesh.axes()), scene, |_| []);
+        let run = |kernel, mode, layers: i32| {
+            self.launch(kernel, mode, Some(depth + layers * mesh.axes()), scene, |_| []);
         };
-        let after_sweeps = |count: usize| 2 * count + usize::from(is_in_reverse);
+        let after_sweeps = |count: usize| 2 * count as i32 + i32::from(is_in_reverse);
         let swept = REACH + hydro::REACH_OF_SWEEPS - 1;
 
         run(&kernels.lagrange, 0, swept + 1);
@@ -232,15 +232,15 @@ impl ConservativeWalls {
     fn launch<const N: usize>(
         &self,
         kernel: &BrickKernel,
-        slot: usize,
+        mode: i32,
         depth: Option<IVec3>,
         scene: Scene,
         more: impl Fn(&Tile) -> [Binding; N],
     ) {
         for (tile, bricks) in scene.fields.tiles.iter().zip(&self.bricks) {
             let own = more(tile).into_iter().chain([self.moves.named("moves")]);
-            let work =
-                BrickLaunch { slot, points: scene.points(tile, depth), core: IndexBox::EMPTY };
+            let points = scene.points(tile, depth);
+            let work = BrickLaunch { slot: 0, mode, points, core: IndexBox::EMPTY };
             kernel.launch(tile, bricks, work, &scene.bindings(tile, own));
         }
     }
