@@ -87,13 +87,13 @@ fn keep_element(task: Task, body: i32, element: Element) {
 }
 
 // An element as its body's own axes see it.
-struct Piece {
+struct OwnElement {
     middle: Vector,
     normal: Vector,
     width: Vector,
 }
 
-fn piece_of(body: i32, cell: vec3<i32>, element: Element) -> Piece {
+fn in_own_axes(body: i32, cell: vec3<i32>, element: Element) -> OwnElement {
     let rotation = rotation_of(body);
     let back = vec4(-rotation.xyz, rotation.w);
     let normal = rotated(back, element.surface.normal);
@@ -103,21 +103,21 @@ fn piece_of(body: i32, cell: vec3<i32>, element: Element) -> Piece {
         width[axis] = sqrt(dot(across, across) * max(1.0 - normal[axis] * normal[axis], 0));
     }
     let arm = squeezed_arm_to(body, cell_position(cell), Vector(1)) + offset_of(element);
-    return Piece(rotated(back, arm), normal, width);
+    return OwnElement(rotated(back, arm), normal, width);
 }
 
-// Boxes that abut share a piece that lies across their border, so no area is lost or counted twice.
-fn share_within(part: SurfacePatch, piece: Piece) -> real {
-    if dot(piece.normal, narrow_vector(part.direction)) < narrow(part.least_cosine) { return 0; }
-    let low = narrow_vector(part.low) - piece.middle;
-    let high = narrow_vector(part.high) - piece.middle;
+// Boxes that abut share an element that lies across their border, so no area is lost or counted twice.
+fn share_within(part: SurfacePatch, seen: OwnElement) -> real {
+    if dot(seen.normal, narrow_vector(part.direction)) < narrow(part.least_cosine) { return 0; }
+    let low = narrow_vector(part.low) - seen.middle;
+    let high = narrow_vector(part.high) - seen.middle;
     var share: real = 1;
     for (var axis = 0; axis < DIM; axis++) {
-        if abs(piece.normal[axis]) > ALONG_A_SIDE {
+        if abs(seen.normal[axis]) > ALONG_A_SIDE {
             share *= real(low[axis] < ON_A_SIDE && high[axis] > -ON_A_SIDE);
         } else {
-            let half = 0.5 * piece.width[axis];
-            share *= (clamp(high[axis], -half, half) - clamp(low[axis], -half, half)) / piece.width[axis];
+            let half = 0.5 * seen.width[axis];
+            share *= (clamp(high[axis], -half, half) - clamp(low[axis], -half, half)) / seen.width[axis];
         }
     }
     return share;
@@ -145,14 +145,14 @@ fn measure_surfaces(invocation: Invocation) {
     if task.exists { element = element_at(subject.body, task.point, (task.entry.tag & 1) == 1); }
     if task.exists && task.entry.channels > 0 { keep_element(task, subject.body, element); }
 
-    var piece = Piece();
-    if element.exists { piece = piece_of(subject.body, task.point, element); }
+    var seen = OwnElement();
+    if element.exists { seen = in_own_axes(subject.body, task.point, element); }
     let lane = i32(invocation.lane);
     for (var number = subject.first; number < subject.end; number++) {
         if lane == 0 { atomicStore(&share_count, 0); }
         workgroupBarrier();
         var share: real = 0;
-        if element.exists { share = share_within(surface_patches[number], piece); }
+        if element.exists { share = share_within(surface_patches[number], seen); }
         if share > 0 { keep_share(part_of(element.share, share)); }
         areas[lane] = share * sqrt(dot(element.area, element.area));
         workgroupBarrier();

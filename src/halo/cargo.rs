@@ -25,7 +25,7 @@ pub struct Lean {
 
 /// Some fields over some points.
 #[derive(Clone, PartialEq)]
-pub struct Piece {
+pub struct FieldBox {
     pub points: IndexBox,
     pub fields: Range<usize>,
 }
@@ -44,23 +44,23 @@ impl Cargo {
         Self { zones, ..*self }
     }
 
-    /// What travels of these `ghosts` of a tile with these `cells`. No two pieces share a value.
-    pub fn pieces(&self, ghosts: IndexBox, cells: IndexBox, mesh: &Mesh) -> Vec<Piece> {
-        let whole = |points| Piece { points, fields: 0..self.field_count };
+    /// What travels of these `ghosts` of a tile with these `cells`. No two boxes share a value.
+    pub fn field_boxes(&self, ghosts: IndexBox, cells: IndexBox, mesh: &Mesh) -> Vec<FieldBox> {
+        let whole = |points| FieldBox { points, fields: 0..self.field_count };
         let Some(lean) = self.far_from_zones else { return vec![whole(ghosts)] };
         let near = self.blocks_in_zones(ghosts, mesh);
         if near.iter().map(|block| block.count()).sum::<usize>() == ghosts.count() {
             return vec![whole(ghosts)];
         }
         let shallow = ghosts.intersect(mesh.points_near(cells, lean.depth));
-        let mut pieces = vec![Piece { points: shallow, fields: 0..lean.field_count }];
+        let mut boxes = vec![FieldBox { points: shallow, fields: 0..lean.field_count }];
         for block in near {
             let fields = lean.field_count..self.field_count;
-            pieces.push(Piece { points: block.intersect(shallow), fields });
-            pieces.extend(block.without(shallow).into_iter().map(whole));
+            boxes.push(FieldBox { points: block.intersect(shallow), fields });
+            boxes.extend(block.without(shallow).into_iter().map(whole));
         }
-        pieces.retain(|piece| !piece.points.is_empty() && !piece.fields.is_empty());
-        pieces
+        boxes.retain(|sent| !sent.points.is_empty() && !sent.fields.is_empty());
+        boxes
     }
 
     /// Whether any zone reaches these ghosts.

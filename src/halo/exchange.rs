@@ -83,9 +83,9 @@ impl Exchange {
     /// its points or ghosts.
     pub fn cover(&mut self, zones: Vec<IndexBox>, fields: &Fields, comm: &Comm) -> Result<()> {
         let cargo = self.cargo.covering(zones);
-        let pieces = |copy: &TileCopy, cargo| copy.pieces(cargo, &fields.decomposition);
+        let boxes = |copy: &TileCopy, cargo| copy.field_boxes(cargo, &fields.decomposition);
         let mut copies = self.plan.iter().flatten();
-        if comm.any(copies.any(|copy| pieces(copy, &cargo) != pieces(copy, &self.cargo))) {
+        if comm.any(copies.any(|copy| boxes(copy, &cargo) != boxes(copy, &self.cargo))) {
             // The device may still be unpacking from memory that is about to go.
             comm.agree(fields.gpu.finish())?;
             self.rounds.clear();

@@ -1,6 +1,6 @@
 //! Where copies lie in a flat buffer, with each peer's together as one message.
 
-use super::cargo::{Cargo, Piece};
+use super::cargo::{Cargo, FieldBox};
 use super::plan::TileCopy;
 use crate::comm::Message;
 use crate::error::Result;
@@ -55,8 +55,8 @@ impl PackLayout {
             let start = pack_layout.len;
             for copy in copies {
                 let mut list = PatchList::default();
-                for ends in copy.pieces(cargo, decomposition) {
-                    let Piece { points, fields } = &ends[end as usize];
+                for ends in copy.field_boxes(cargo, decomposition) {
+                    let FieldBox { points, fields } = &ends[end as usize];
                     list.push_with_room(*points, fields.start, fields.len());
                 }
                 let words = gpu.words_for(list.values());

@@ -1,6 +1,6 @@
 //! Which boxes each tile sends to which: one rule for faces, edges, corners and periodic images.
 
-use super::cargo::{Cargo, Piece};
+use super::cargo::{Cargo, FieldBox};
 use crate::mesh::{Decomposition, IndexBox, TileId};
 use crate::problem::Route;
 use glam::IVec3;
@@ -25,14 +25,12 @@ impl TileCopy {
     }
 
     /// What travels of its boxes, in the source's indices and in the target's.
-    pub fn pieces(&self, cargo: &Cargo, decomposition: &Decomposition) -> Vec<[Piece; 2]> {
+    pub fn field_boxes(&self, cargo: &Cargo, decomposition: &Decomposition) -> Vec<[FieldBox; 2]> {
         let (cells, mesh) = (decomposition.cells_of(self.target), &decomposition.mesh);
         let of_box = |&(sent, received): &(IndexBox, IndexBox)| {
-            cargo.pieces(received, cells, mesh).into_iter().map(move |piece| {
-                [
-                    Piece { points: piece.points.shift(sent.min - received.min), ..piece.clone() },
-                    piece,
-                ]
+            cargo.field_boxes(received, cells, mesh).into_iter().map(move |ghosts| {
+                let points = ghosts.points.shift(sent.min - received.min);
+                [FieldBox { points, ..ghosts.clone() }, ghosts]
             })
         };
         self.boxes.iter().flat_map(of_box).collect()

@@ -1,7 +1,7 @@
 //! A round's messages: packed on the device, carried by a transport, and unpacked.
 
 use super::pack_layout::PackLayout;
-use super::traffic::{Laps, Phase, Traffic};
+use super::traffic::{Lap, Laps, Traffic};
 use super::transport::{self, Setup, Transport};
 use crate::comm::Comm;
 use crate::error::Result;
@@ -44,7 +44,7 @@ impl Remote {
     ) -> Result<()> {
         let mut laps = Laps::default();
         self.transport.finish(&mut laps)?;
-        laps.time(Phase::Stage, || {
+        laps.time(Lap::Stage, || {
             self.received.copy(unpack, fields, buffers, &self.transport.boxes()[1])
         });
         traffic.add(laps);

@@ -40,7 +40,7 @@ impl Round {
             }
         }
         for copies in [&mut local, &mut remote] {
-            copies.retain(|copy| !copy.pieces(cargo, &fields.decomposition).is_empty());
+            copies.retain(|copy| !copy.field_boxes(cargo, &fields.decomposition).is_empty());
         }
         let local = local.iter().map(|copy| {
             let source = PackLayout::new(fields, cargo, [copy], End::Source)?;

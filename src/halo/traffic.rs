@@ -13,7 +13,7 @@ pub struct Traffic {
 }
 
 #[derive(Clone, Copy)]
-pub enum Phase {
+pub enum Lap {
     /// For the device to pack, and to copy towards the host.
     Wait,
     /// In MPI.
@@ -22,16 +22,16 @@ pub enum Phase {
     Stage,
 }
 
-const PHASE_NAMES: [&str; 3] = ["wait", "transfer", "stage"];
+const LAP_NAMES: [&str; 3] = ["wait", "transfer", "stage"];
 
-/// The seconds of one exchange, by phase.
+/// The seconds of one exchange, by lap.
 #[derive(Default)]
-pub struct Laps([f64; PHASE_NAMES.len()]);
+pub struct Laps([f64; LAP_NAMES.len()]);
 
 impl Laps {
-    pub fn time<T>(&mut self, phase: Phase, work: impl FnOnce() -> T) -> T {
+    pub fn time<T>(&mut self, lap: Lap, work: impl FnOnce() -> T) -> T {
         let (started, outcome) = (Instant::now(), work());
-        self.0[phase as usize] += started.elapsed().as_secs_f64();
+        self.0[lap as usize] += started.elapsed().as_secs_f64();
         outcome
     }
 }
@@ -39,13 +39,12 @@ impl Laps {
 impl Traffic {
     /// All but the time spent waiting for the device.
     pub fn seconds_on_messages(&self) -> f64 {
-        let phases =
-            self.phases.iter().filter(|(name, _)| *name != PHASE_NAMES[Phase::Wait as usize]);
+        let phases = self.phases.iter().filter(|(name, _)| *name != LAP_NAMES[Lap::Wait as usize]);
         phases.fold(0.0, |sum, (_, tally)| sum + tally.seconds)
     }
 
     pub(super) fn add(&mut self, laps: Laps) {
-        for (name, seconds) in PHASE_NAMES.into_iter().zip(laps.0) {
+        for (name, seconds) in LAP_NAMES.into_iter().zip(laps.0) {
             self.phases.entry(name.to_owned()).or_default().add(seconds);
         }
     }

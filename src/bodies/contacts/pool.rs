@@ -1,9 +1,9 @@
 //! Gives each rank that knows a body the whole of its island, unless that is large.
 //!
-//! A rank sees *pieces* of islands. Pieces that have a free body in common are of one island, which
-//! is whole once each such body has a piece from every rank of its circle. Two ranks that share a
-//! free body pass pieces on to each other until all that concerns both is whole. A rank that finds
-//! an island to be large says so instead, to the circle of each body in its own pieces.
+//! A *sighting* is what one rank sees of an island. Sightings that have a free body in common are of
+//! one island, which is whole once each such body has a sighting from every rank of its circle. Two
+//! ranks that share a free body pass sightings on to each other until all that concerns both is whole.
+//! A rank that finds an island to be large says so instead, to the circle of each body in its own.
 
 use crate::bodies::rigid::Rigid;
 use crate::bodies::roster::{Parcel, Roster};
@@ -18,23 +18,23 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 /// sweep, and pooling only a few in all.
 const MOST_POOLED: usize = 64;
 
-/// The rank that saw a piece, and its number there.
+/// The rank that made a sighting, and its number there.
 type Label = [u32; 2];
 
-/// One body of a piece, as it travels.
+/// One body of a sighting, as it travels.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 struct Entry {
-    piece: Label,
+    sighting: Label,
     body: u32,
 }
 
 /// Labels bodies whose island is large.
 const LARGE: Label = [u32::MAX, 0];
 /// Ends a list whose sender has an island that is not yet whole.
-const WANTS_MORE: Entry = Entry { piece: [u32::MAX; 2], body: u32::MAX };
+const WANTS_MORE: Entry = Entry { sighting: [u32::MAX; 2], body: u32::MAX };
 
-struct Piece {
+struct Sighting {
     label: Label,
     /// The ids of its free bodies, and of the others near them.
     bodies: Vec<u32>,
@@ -44,9 +44,9 @@ struct Piece {
 
 struct Pool<'a> {
     roster: &'a Roster,
-    pieces: Vec<Piece>,
+    sightings: Vec<Sighting>,
     places: HashMap<Label, usize>,
-    /// The bodies of this rank's own pieces.
+    /// The bodies of this rank's own sightings.
     mentioned: HashSet<u32>,
     /// Those that are not on its roster.
     borrowed: HashMap<u32, Parcel>,
@@ -56,13 +56,13 @@ struct Pool<'a> {
 
 /// Of the islands that have a body which this rank shares: the bodies of the small ones, in the deck's
 /// order, and the places on its roster of those in large ones. `seen` lists the ids in each of its own
-/// pieces of them. The ranks that share bodies must all call this.
+/// sightings of them. The ranks that share bodies must all call this.
 pub fn whole_islands(
     roster: &Roster,
     seen: impl Iterator<Item = Vec<u32>>,
 ) -> (Vec<Rigid>, BTreeSet<usize>) {
-    let (pieces, places, mentioned, borrowed, large) = Default::default();
-    let mut pool = Pool { roster, pieces, places, mentioned, borrowed, large };
+    let (sightings, places, mentioned, borrowed, large) = Default::default();
+    let mut pool = Pool { roster, sightings, places, mentioned, borrowed, large };
     seen.for_each(|bodies| pool.add_own(bodies));
     let mut partners = roster.routes.sharers.clone();
     while !partners.is_empty() {
@@ -79,7 +79,7 @@ pub fn whole_islands(
     (pool.into_rigids(), large)
 }
 
-fn of_pieces(entries: &[Entry]) -> &[Entry] {
+fn of_sightings(entries: &[Entry]) -> &[Entry] {
     entries.strip_suffix(&[WANTS_MORE]).unwrap_or(entries)
 }
 
@@ -102,22 +102,22 @@ impl Pool<'_> {
     }
 
     fn add(&mut self, label: Label, bodies: Vec<u32>) -> usize {
-        self.places.insert(label, self.pieces.len());
-        self.pieces.push(Piece { label, bodies, told: Vec::new() });
-        self.pieces.len() - 1
+        self.places.insert(label, self.sightings.len());
+        self.sightings.push(Sighting { label, bodies, told: Vec::new() });
+        self.sightings.len() - 1
     }
 
     fn add_own(&mut self, bodies: Vec<u32>) {
         self.mentioned.extend(&bodies);
-        self.add([self.roster.courier.comm.rank, self.pieces.len()].map(|n| n as u32), bodies);
+        self.add([self.roster.courier.comm.rank, self.sightings.len()].map(|n| n as u32), bodies);
     }
 
-    /// For each partner, the pieces that it may lack of the islands that it has a part in.
+    /// For each partner, the sightings that it may lack of the islands that it has a part in.
     fn news_for(&mut self, partners: &BTreeSet<usize>) -> Post<Entry> {
-        // For each free body: the first piece that has it, and how many do.
-        let (mut holders, mut islands) = (HashMap::new(), Groups::new(self.pieces.len()));
-        for (place, piece) in self.pieces.iter().enumerate() {
-            for &body in piece.bodies.iter().filter(|&&body| self.is_free(body)) {
+        // For each free body: the first sighting that has it, and how many do.
+        let (mut holders, mut islands) = (HashMap::new(), Groups::new(self.sightings.len()));
+        for (place, sighting) in self.sightings.iter().enumerate() {
+            for &body in sighting.bodies.iter().filter(|&&body| self.is_free(body)) {
                 let (first, count) = holders.entry(body).or_insert((place, 0));
                 islands.join(*first, place);
                 *count += 1;
@@ -126,7 +126,7 @@ impl Pool<'_> {
         let mut news: Post<Entry> = partners.iter().map(|&rank| (rank, Vec::new())).collect();
         let mut awaited = BTreeSet::new();
         for island in islands.into_lists() {
-            let bodies = island.iter().flat_map(|&place| &self.pieces[place].bodies);
+            let bodies = island.iter().flat_map(|&place| &self.sightings[place].bodies);
             let free = bodies.copied().filter(|body| holders.contains_key(body));
             let free = free.sorted_unstable().dedup().collect_vec();
             if free.len() > MOST_POOLED || free.iter().any(|body| self.large.contains_key(body)) {
@@ -134,16 +134,16 @@ impl Pool<'_> {
                 continue;
             }
             let free = free.iter().map(|body| (holders[body].1, self.circle(*body))).collect_vec();
-            let is_whole = free.iter().all(|(pieces, circle)| *pieces == circle.count());
+            let is_whole = free.iter().all(|(sightings, circle)| *sightings == circle.count());
             let concerned =
                 news.iter_mut().filter(|(rank, _)| free.iter().any(|body| body.1.has(**rank)));
             for (&rank, entries) in concerned {
                 awaited.extend((!is_whole).then_some(rank));
                 for &place in &island {
-                    let Piece { label, bodies, told } = &mut self.pieces[place];
+                    let Sighting { label, bodies, told } = &mut self.sightings[place];
                     if label[0] as usize != rank && !told.contains(&rank) {
                         told.push(rank);
-                        entries.extend(bodies.iter().map(|&body| Entry { piece: *label, body }));
+                        entries.extend(bodies.iter().map(|&body| Entry { sighting: *label, body }));
                     }
                 }
             }
@@ -152,13 +152,13 @@ impl Pool<'_> {
         news
     }
 
-    /// A piece that was not whole has kept all the circles of its bodies as partners until now.
+    /// A sighting that was not whole has kept all the circles of its bodies as partners until now.
     fn declare_large(&mut self, free: &[u32], news: &mut Post<Entry>) {
         for &body in free {
             let is_own = self.mentioned.contains(&body);
             if self.large.insert(body, is_own) != Some(true) && is_own {
                 for rank in self.circle(body).ranks() {
-                    news.entry(rank).and_modify(|list| list.push(Entry { piece: LARGE, body }));
+                    news.entry(rank).and_modify(|list| list.push(Entry { sighting: LARGE, body }));
                 }
             }
         }
@@ -166,14 +166,14 @@ impl Pool<'_> {
 
     /// Asks for each body that is new to this rank, of the first rank that named it.
     fn borrow(&mut self, sent: &Post<Entry>, received: &Post<Entry>) {
-        let with_pieces = |post: &Post<Entry>| {
-            let lists = post.iter().filter(|(_, entries)| !of_pieces(entries).is_empty());
+        let with_sightings = |post: &Post<Entry>| {
+            let lists = post.iter().filter(|(_, entries)| !of_sightings(entries).is_empty());
             lists.map(|(&rank, _)| rank).collect_vec()
         };
         let (borrowers, lenders, mut asked) =
-            (with_pieces(sent), with_pieces(received), HashSet::new());
+            (with_sightings(sent), with_sightings(received), HashSet::new());
         let requests = lenders.iter().map(|&rank| {
-            let named = of_pieces(&received[&rank]).iter().map(|entry| entry.body);
+            let named = of_sightings(&received[&rank]).iter().map(|entry| entry.body);
             let new = named.filter(|&body| {
                 self.place_of(body).is_none()
                     && !self.borrowed.contains_key(&body)
@@ -192,15 +192,15 @@ impl Pool<'_> {
     }
 
     fn take_in(&mut self, sender: usize, entries: &[Entry]) {
-        for piece in of_pieces(entries).chunk_by(|a, b| a.piece == b.piece) {
-            let (label, bodies) = (piece[0].piece, piece.iter().map(|entry| entry.body));
+        for sighting in of_sightings(entries).chunk_by(|a, b| a.sighting == b.sighting) {
+            let (label, bodies) = (sighting[0].sighting, sighting.iter().map(|entry| entry.body));
             if label == LARGE {
                 bodies.for_each(|body| _ = self.large.entry(body).or_insert(false));
                 continue;
             }
             let known = self.places.get(&label).copied();
             let place = known.unwrap_or_else(|| self.add(label, bodies.clone().collect()));
-            self.pieces[place].told.push(sender);
+            self.sightings[place].told.push(sender);
             // The others wait to hear that this rank sees such a body touch nothing.
             for body in bodies {
                 if self.is_free(body)
@@ -214,10 +214,11 @@ impl Pool<'_> {
     }
 
     fn into_rigids(self) -> Vec<Rigid> {
-        let is_small =
-            |piece: &&Piece| !piece.bodies.iter().any(|body| self.large.contains_key(body));
-        let small = self.pieces.iter().filter(is_small);
-        let bodies = small.flat_map(|piece| &piece.bodies).sorted_unstable().dedup();
+        let is_small = |sighting: &&Sighting| {
+            !sighting.bodies.iter().any(|body| self.large.contains_key(body))
+        };
+        let small = self.sightings.iter().filter(is_small);
+        let bodies = small.flat_map(|sighting| &sighting.bodies).sorted_unstable().dedup();
         bodies.map(|&body| self.roster.unpack(&self.parcel(body).rigid)).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! The cells in which some bodies' surfaces are looked for, as those bodies move.
 
-use super::sheet::{Channels, Sheet, Strip};
+use super::sheet::{Channels, ElementBox, Sheet};
 use crate::bodies::rigid::Rigid;
 use crate::bodies::walls::{self, listing, listing::Listing};
 use crate::error::Result;
@@ -54,7 +54,7 @@ impl Cover {
             return Ok(());
         }
         let mut lay = |tile: &Tile| {
-            let (mut list, mut strips) = (PatchList::default(), Vec::new());
+            let (mut list, mut boxes) = (PatchList::default(), Vec::new());
             let found = self.listing.search(tile.cells, &rigids, mesh);
             for ((body, rigid), found) in covered.iter().zip(&rigids).zip(found) {
                 let bases = listing::bases(rigid, tile.cells, mesh);
@@ -66,13 +66,13 @@ impl Cover {
                 let rows = found.rows(walled, mesh).map(|row| (row, false));
                 let count = if body.keeps_elements { channels.count(rigid.moves()) } else { 0 };
                 for (cells, is_base) in rows.chain(bases.into_iter().map(|base| (base, true))) {
-                    let strip = Strip { cells, body: rigid.id, is_base, first: list.values() };
-                    strips.extend((body.keeps_elements && !cells.is_empty()).then_some(strip));
+                    let kept = ElementBox { cells, body: rigid.id, is_base, first: list.values() };
+                    boxes.extend((body.keeps_elements && !cells.is_empty()).then_some(kept));
                     list.push_with_room(cells, 2 * body.number + usize::from(is_base), count);
                 }
             }
             self.tables[tile.index].rewrite(&list)?;
-            Sheet::new(fields, strips, &list, self.sheets.get(tile.index))
+            Sheet::new(fields, boxes, &list, self.sheets.get(tile.index))
         };
         self.sheets = fields.tiles.iter().map(&mut lay).try_collect()?;
         Ok(())

@@ -60,7 +60,7 @@ fn units_of_exposure(units: Units) -> [f64; 3] {
 
 /// A box of cells along one body's wall, or under its base.
 #[derive(Clone, Copy)]
-pub struct Strip {
+pub struct ElementBox {
     pub cells: IndexBox,
     pub body: usize,
     pub is_base: bool,
@@ -76,7 +76,7 @@ pub struct Hindsight {
 
 #[derive(Clone)]
 pub struct Sheet {
-    strips: Rc<[Strip]>,
+    boxes: Rc<[ElementBox]>,
     len: usize,
     pub values: Rc<Buffer<Word>>,
 }
@@ -85,7 +85,7 @@ impl Sheet {
     /// For the flat buffer of `list`. It takes over the memory of an `earlier` one, if that will do.
     pub fn new(
         fields: &Fields,
-        strips: Vec<Strip>,
+        boxes: Vec<ElementBox>,
         list: &PatchList,
         earlier: Option<&Self>,
     ) -> Result<Self> {
@@ -101,7 +101,7 @@ impl Sheet {
             Some(earlier) => earlier.values.clone(),
             None => Rc::new(gpu.reals(room)?),
         };
-        Ok(Self { strips: strips.into(), len, values })
+        Ok(Self { boxes: boxes.into(), len, values })
     }
 
     /// Gives it the exposure that these `elements` have, which are in order.
@@ -112,7 +112,7 @@ impl Sheet {
         channels: Channels,
     ) -> Result<()> {
         let mut values = vec![0.0; self.len];
-        for &Strip { cells, body, is_base, first } in &*self.strips {
+        for &ElementBox { cells, body, is_base, first } in &*self.boxes {
             for (index, cell) in cells.points().enumerate() {
                 let address = Address::new(body, cell, is_base);
                 let Ok(place) = elements.binary_search_by_key(&address, |element| element.address)
@@ -149,7 +149,7 @@ impl Sheet {
     ) -> Result<Vec<Element>> {
         let (mesh, units, width) = (fields.mesh(), fields.units, fields.mesh().greatest_width());
         let (values, mut elements) = (self.download(fields)?, Vec::new());
-        for &Strip { cells, body, is_base, first } in &*self.strips {
+        for &ElementBox { cells, body, is_base, first } in &*self.boxes {
             let Hindsight { reference_pressure, acceleration } = hindsight(body);
             for (index, cell) in cells.points().enumerate() {
                 let value = |channel: usize| values[first + channel * cells.count() + index];

@@ -4,7 +4,7 @@ use super::{Setup, Transport};
 use crate::comm::{HostMemory, MessageSet};
 use crate::error::Result;
 use crate::gpu::{Buffer, Download, Upload, Word, copy_in_parallel};
-use crate::halo::traffic::{Laps, Phase};
+use crate::halo::traffic::{Lap, Laps};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -43,17 +43,17 @@ impl Transport for Bounce {
 
     fn finish(&mut self, laps: &mut Laps) -> Result<()> {
         let Self { boxes: [_, inbox], download, upload, on_the_host, messages } = self;
-        laps.time(Phase::Wait, || {
+        laps.time(Lap::Wait, || {
             download.receive(|packed| {
                 let outgoing = &mut on_the_host[0].words_mut()[..packed.len()];
                 let outgoing: &mut [u8] = bytemuck::cast_slice_mut(outgoing);
                 copy_in_parallel(outgoing, bytemuck::cast_slice(packed));
             })
         })?;
-        laps.time(Phase::Transfer, || {
+        laps.time(Lap::Transfer, || {
             messages.start(on_the_host.clone().map(|memory| Rc::new(memory) as _));
             messages.wait();
         });
-        laps.time(Phase::Stage, || upload.send(&on_the_host[1].words_mut()[..inbox.len()], inbox))
+        laps.time(Lap::Stage, || upload.send(&on_the_host[1].words_mut()[..inbox.len()], inbox))
     }
 }

@@ -4,7 +4,7 @@ use super::{Setup, Transport};
 use crate::comm::{self, Boxes, HostMemory, MessageSet};
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Copies, Towards, Word};
-use crate::halo::traffic::{Laps, Phase};
+use crate::halo::traffic::{Lap, Laps};
 use std::rc::Rc;
 
 pub struct InPlace {
@@ -59,8 +59,8 @@ impl Transport for InPlace {
     }
 
     fn finish(&mut self, laps: &mut Laps) -> Result<()> {
-        laps.time(Phase::Wait, || self.packed.wait())?;
-        laps.time(Phase::Transfer, || {
+        laps.time(Lap::Wait, || self.packed.wait())?;
+        laps.time(Lap::Transfer, || {
             self.messages.start(self.for_mpi.clone());
             self.messages.wait();
         });

@@ -5,8 +5,8 @@
 
 mod bounce;
 mod engines;
+mod fragments;
 mod in_place;
-mod pieces;
 mod segments;
 
 use super::traffic::Laps;
