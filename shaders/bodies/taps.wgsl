@@ -3,7 +3,7 @@
 //
 // It goes with the file that finds the walls' elements.
 //
-// Constants: TAPS, their count; and GHOST_LAYERS, those of a tile.
+// Constants: TAPS, their count; and HALO.
 
 #import bodies/gauge
 #import bodies/wall_probe
@@ -41,7 +41,7 @@ fn read_taps(invocation: Invocation) {
     if largest(abs(place - inside)) > NEAR_A_SIDE { return; }
 
     let cell = AXES * clamp(vec3<i32>(inside * PER_SPACING), vec3(0), CELLS - 1);
-    if !is_own_cell(cell, GHOST_LAYERS) { return; }
+    if !is_own_cell(cell, HALO) { return; }
     let offset = inside - cell_position(cell);
     let p = gauge_pressure(cell, offset, rise);
     if p == 0 { return; }

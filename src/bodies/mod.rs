@@ -37,7 +37,10 @@ pub use courier::BodyCosts;
 pub use ledger::{PatchLoad, StepLoads};
 pub use state::{BodyState, SavedBody};
 pub use surfaces::{Element, Surface, SurfaceHeader};
-pub use walls::{WallReport, largest_buffer, most_values as most_wall_values, reach as wall_reach};
+pub use walls::{
+    WallReport, largest_buffer as largest_wall_buffer, most_values as most_wall_values,
+    reach as wall_reach,
+};
 
 use crate::comm::Comm;
 use crate::error::Result;

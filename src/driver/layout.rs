@@ -35,7 +35,8 @@ impl Layout {
                 halo.max_element()
             )));
         }
-        let for_walls = problem.has_conservative_walls().then(|| bodies::largest_buffer(problem));
+        let for_walls =
+            problem.has_conservative_walls().then(|| bodies::largest_wall_buffer(problem));
         let fits = |cells: IVec3| {
             let stored = IndexBox::new(-halo, cells + halo);
             let of_walls = for_walls.as_ref().map_or(0, |values| values(stored.size()));

@@ -127,6 +127,7 @@ impl Fields {
             .constant("DIM", mesh.dim)
             .constant("PERIODIC", mesh.periodic | mesh.axes().cmpeq(IVec3::ZERO))
             .parameter("CELLS", mesh.cells)
+            .parameter("HALO", self.halo)
             .factor("PER_WIDTH", width.map(|width| if width > 0.0 { width.recip() } else { 0.0 }))
             .constant("THIN", mesh.cells.cmple(self.halo).any())
             .constant("LOW_WALLS", mesh.walls[0])

@@ -45,7 +45,6 @@ impl Floors {
 
     pub fn switch_on(&mut self, fields: &Fields, problem: &Problem) -> Result<()> {
         let shader = with_range(fields.shader(), fields)
-            .parameter("HALO", fields.halo)
             .constant("HAS_BODIES", !problem.bodies.is_empty())
             .file("hydro/floors");
         self.kernel =

@@ -45,12 +45,10 @@ impl Fusion {
 }
 
 /// Adds the constants of `fused_viscosity.wgsl`, but for `PARKS_CARRY` and those of its imports.
-pub fn with_fusion(shader: Shader, fields: &Fields, fusion: Option<Fusion>) -> Shader {
-    let (marched, halo) =
-        fusion.map_or((IndexBox::EMPTY, IVec3::ZERO), |fusion| (fusion.marched, fields.halo));
+pub fn with_fusion(shader: Shader, fusion: Option<Fusion>) -> Shader {
+    let marched = fusion.map_or(IndexBox::EMPTY, |fusion| fusion.marched);
     shader
         .constant("IS_FUSED", fusion.is_some())
-        .parameter("HALO", halo)
         .parameter("FIRST_MARCHED", marched.min)
         .parameter("END_MARCHED", marched.max)
 }

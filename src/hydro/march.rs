@@ -77,7 +77,7 @@ impl Hydro {
             Extras { conserves_energy: scheme.conserve_energy, is_fused: fusion.is_some() };
         let shader =
             with_examination(with_formulas(fields.shader(), fields, problem), fields, problem);
-        let shader = &with_fusion(shader, fields, fusion);
+        let shader = &with_fusion(shader, fusion);
         let [in_order, in_reverse] =
             composition::steps(dim).map(|step| Leg::all_of(step, fields, shader, scheme, extras));
         let legs = [in_order?, in_reverse?];

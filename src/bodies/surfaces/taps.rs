@@ -72,9 +72,7 @@ impl Taps {
             return Ok(None);
         }
         let most_queued_steps = (MOST_QUEUED_READINGS / taps.len()).clamp(1, MOST_QUEUED_STEPS);
-        let shader = (shader.importing("bodies/taps"))
-            .parameter("TAPS", taps.len())
-            .parameter("GHOST_LAYERS", fields.halo);
+        let shader = shader.importing("bodies/taps").parameter("TAPS", taps.len());
         let gpu = &fields.gpu;
         Ok(Some(Self {
             most_queued_steps,

@@ -90,9 +90,8 @@ pub fn include(shader: Shader, fields: &Fields, problem: &Problem) -> Shader {
         .constant("LEAST_CAPACITY", heat_capacity(gammas.greatest) / CAPACITY_MARGIN)
         .constant("MOST_CAPACITY", heat_capacity(gammas.least) * CAPACITY_MARGIN)
         .constant("FRINGE", fringe(problem))
-        .constant("MOVES", problem.has_surplus())
+        .constant("MOVES", problem.has_moving_body())
         .factor("PER_CELL", fields.units.length / problem.mesh.greatest_width())
-        .parameter("HALO", fields.halo)
 }
 
 pub struct ConservativeWalls {
@@ -122,9 +121,9 @@ impl ConservativeWalls {
             made: Made::new(fields)?,
             kernels: Kernels::new(fields, &plain, &with_shapes)?,
             bricks: fields.tiles.iter().map(|_| Bricks::new(fields, layout)).try_collect()?,
-            listing: Listing::new(fringe(problem), problem.has_surplus()),
+            listing: Listing::new(fringe(problem), problem.has_moving_body()),
             moves: StreamedBuffer::holding(&fields.gpu, &[])?,
-            bodies_move: problem.has_surplus(),
+            bodies_move: problem.has_moving_body(),
             slot: 0,
         })
     }
