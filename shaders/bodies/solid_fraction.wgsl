@@ -11,7 +11,7 @@ fn solid_fraction_at(cell: vec3<i32>, offset: Vector) -> real {
     var sum: real = 0;
     for (var index = 0; index < CORNERS; index++) {
         let point = cell + vec3<i32>(below) + corner(index);
-        sum += stencil_weight(weights, index) * solid_fraction[at(select(clamp(point, vec3(0), CELLS - 1), point, PERIODIC))];
+        sum += stencil_weight(weights, index) * solid_fraction[at(nearest_cell(point))];
     }
     return sum;
 }

@@ -49,6 +49,15 @@ fn original(point: vec3<i32>) -> vec3<i32> {
     return select(point, modulo(point, CELLS), PERIODIC);
 }
 
+fn is_beyond_a_side(cell: vec3<i32>) -> vec3<bool> {
+    return !PERIODIC & ((cell < vec3(0)) | (cell >= CELLS));
+}
+
+// The nearest that is not beyond a side.
+fn nearest_cell(cell: vec3<i32>) -> vec3<i32> {
+    return select(clamp(cell, vec3(0), CELLS - 1), cell, PERIODIC);
+}
+
 // A number for each point of the domain, the last nodes included.
 fn global_index(point: vec3<i32>) -> u64 {
     return u64(point.x) + (u64(CELLS.x) + 1lu) * (u64(point.y) + (u64(CELLS.y) + 1lu) * u64(point.z));

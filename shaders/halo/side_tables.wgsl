@@ -93,7 +93,7 @@ fn far_field(point: vec3<i32>, axis: i32, on_sides: vec3<bool>, is_cell: bool) -
     let node = site_of(point, false);
     var mean = Side();
     for (var index = 0; index < CORNERS; index++) {
-        let cell_round = select(clamp(node - corner(index), vec3(0), CELLS - 1), node - corner(index), PERIODIC);
+        let cell_round = nearest_cell(node - corner(index));
         let node_round = select(cell + corner(index), node, on_sides);
         let side = side_of_entries(entry(point, select(cell_round, cell, is_cell), axis), entry(point, select(node, node_round, is_cell), axis));
         if is_cell {

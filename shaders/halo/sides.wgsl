@@ -72,8 +72,7 @@ fn without_pressure(mean: vec4<real>) -> Gas {
 fn gas_round(node: vec3<i32>) -> Gas {
     var mean = vec4<real>();
     for (var index = 0; index < CORNERS; index++) {
-        let cell = node - corner(index);
-        let gas = flow_of(load_held(in_tile(select(clamp(cell, vec3(0), CELLS - 1), cell, PERIODIC)), node)).gas;
+        let gas = flow_of(load_held(in_tile(nearest_cell(node - corner(index))), node)).gas;
         mean += PER_CORNER * with_pressure(gas);
     }
     return without_pressure(mean);
@@ -125,7 +124,7 @@ fn beyond_open_sides(inner: Flow, point: vec3<i32>, is_beyond: vec3<bool>, is_ce
 
 // A point's cell and node lie half a cell apart, so each has its own problem, posed where it is.
 fn through_open_sides(inner: Flow, point: vec3<i32>, kinds: vec3<i32>, cell: vec3<i32>, node: vec3<i32>) -> Flow {
-    let cell_is_beyond = is_ghost_cell(point) & (kinds == vec3(OPEN));
+    let cell_is_beyond = is_beyond_a_side(point) & (kinds == vec3(OPEN));
     let node_is_beyond = cell_is_beyond & (point != CELLS);
     var ghost = inner;
     if any(cell_is_beyond) {
@@ -138,15 +137,11 @@ fn through_open_sides(inner: Flow, point: vec3<i32>, kinds: vec3<i32>, cell: vec
     return ghost;
 }
 
-fn is_ghost_cell(point: vec3<i32>) -> vec3<bool> {
-    return !PERIODIC & ((point < vec3(0)) | (point >= CELLS));
-}
-
 // What the wall or the inflow on `axis` makes of `inner` at `point`, if it is of this `kind`.
 fn through_side(inner: Values, point: vec3<i32>, kinds: vec3<i32>, kind: i32, axis: i32) -> Values {
     if !is_nearer(kind, kinds, axis) { return inner; }
     let values = held(inner, point, kinds, axis);
-    if !is_ghost_cell(point)[axis] { return values; }
+    if !is_beyond_a_side(point)[axis] { return values; }
     var ghost = values;
     if is_nearer(INFLOW, kinds, axis) {
         let side = nearer_side(point, axis);
@@ -187,7 +182,7 @@ fn fill_sides(invocation: Invocation) {
     for (var turn = 0; turn <= i32(HAS_MIXED_SIDE); turn++) {
         let values = through_sides(point, nearer_kinds(point, turn == 0));
         for (var field = 0; field < FIELDS; field++) {
-            let is_due = select(turn == i32(HAS_MIXED_SIDE) && !LEAKY_WALLS, turn == 0 && any(is_ghost_cell(point)), is_on_cells(field));
+            let is_due = select(turn == i32(HAS_MIXED_SIDE) && !LEAKY_WALLS, turn == 0 && any(is_beyond_a_side(point)), is_on_cells(field));
             if is_due { state[in_field(field, at(point))] = values[field]; }
         }
     }

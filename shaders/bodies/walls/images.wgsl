@@ -11,10 +11,6 @@ fn is_reflected(cell: vec3<i32>) -> vec3<bool> {
     return !PERIODIC & (vec3<u32>(folded(cell, 2 * CELLS)) >= vec3<u32>(CELLS));
 }
 
-fn is_beyond_a_side(cell: vec3<i32>) -> vec3<bool> {
-    return !PERIODIC & ((cell < vec3(0)) | (cell >= CELLS));
-}
-
 // Beyond an inflow or an open side.
 fn is_outside(cell: vec3<i32>) -> bool {
     return any(is_beyond_a_side(cell) & !is_nearer_a_wall(cell));
