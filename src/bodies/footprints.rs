@@ -41,14 +41,8 @@ pub struct Footprints {
 
 impl Footprints {
     pub fn new(fields: &Fields, is_conservative: bool) -> Result<Self> {
-        let tables = || {
-            fields
-                .tiles
-                .iter()
-                .map(|_| PatchTable::new(&fields.gpu, &PatchList::default()))
-                .collect::<Result<_>>()
-        };
-        Ok(Self { filled: tables()?, read: tables()?, near_sides: Vec::new(), is_conservative })
+        let (filled, read) = (fields.empty_tables()?, fields.empty_tables()?);
+        Ok(Self { filled, read, near_sides: Vec::new(), is_conservative })
     }
 
     /// How near two bodies' claims must come for [`Self::update`] to need them as a pair.

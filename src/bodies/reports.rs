@@ -82,11 +82,11 @@ pub fn saved(roster: &Roster) -> Result<Vec<SavedBody>> {
     Ok(saved)
 }
 
-/// Each owner tells of its own and the other ranks hold zeros, so a sum of the bits gathers them.
+/// Every rank must call this.
 pub fn poses(roster: &Roster, ids: &[usize]) -> Vec<Kinematics> {
     let own =
         ids.iter().map(|&id| roster.owned(id).map_or(Kinematics::zeroed(), |rigid| rigid.now));
     let mut poses: Vec<_> = own.collect();
-    roster.courier.comm.add_up(bytemuck::cast_slice_mut(&mut poses));
+    roster.courier.comm.merge(&mut poses);
     poses
 }

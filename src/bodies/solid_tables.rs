@@ -176,9 +176,7 @@ impl SolidTables {
 /// On each axis, the bricks near `bounds` that hold a point which this rank stores an image of.
 fn stored_bricks(bounds: Bounds, fields: &Fields) -> [BTreeSet<i32>; 3] {
     let (mesh, frame) = (fields.mesh(), CellFrame::of(fields.mesh()));
-    let stored = fields.tiles.iter().map(|tile| tile.stored);
-    let stored = stored.reduce(IndexBox::hull);
-    let stored = stored.expect("a rank has a tile");
+    let stored = fields.stored();
     std::array::from_fn(|axis| {
         if axis >= mesh.dim {
             return BTreeSet::from([0]);

@@ -96,6 +96,11 @@ impl Comm {
         self.reduce(values, SystemOperation::sum());
     }
 
+    /// Gives all ranks each value that one has set, and the others have left zero. It sums the bits.
+    pub fn merge<T: Pod>(&self, values: &mut [T]) {
+        self.add_up(bytemuck::cast_slice_mut(values));
+    }
+
     pub fn greatest(&self, value: u64) -> u64 {
         let mut values = [value];
         self.maximize(&mut values);

@@ -76,7 +76,6 @@ impl Probes {
     pub fn new(fields: &Fields, problem: Rc<Problem>) -> Result<Self> {
         let (gpu, Problem { probes, bodies, .. }) = (&fields.gpu, &*problem);
         let carriers = probes.iter().filter_map(|probe| probe.carrier).sorted().dedup();
-        let tables = fields.tiles.iter().map(|_| PatchTable::new(gpu, &PatchList::default()));
         let shader = fields
             .shader()
             .parameter("PROBES", probes.len())
@@ -87,7 +86,7 @@ impl Probes {
             latest: Vec::new(),
             carriers: carriers.filter(|&id| bodies[id].moves()).collect(),
             kernel: PatchKernel::new(gpu, shader, "sample_probes")?,
-            tables: tables.collect::<Result<_>>()?,
+            tables: fields.empty_tables()?,
             places: StreamedBuffer::holding(gpu, &[])?,
             samples: StepLog::new(gpu, MOST_QUEUED_STEPS, probes.len())?,
             problem: problem.clone(),
@@ -195,8 +194,7 @@ impl Probes {
 
     fn receive(&mut self, comm: &Comm) -> Result<Vec<DeviceSample>> {
         let mut samples = self.samples.receive(<[_]>::to_vec)?;
-        // One rank samples each probe and the others hold zeros, so a sum of the bits gathers them.
-        comm.add_up(bytemuck::cast_slice_mut(&mut samples));
+        comm.merge(&mut samples);
         Ok(samples)
     }
 }

@@ -88,6 +88,17 @@ impl Fields {
         TileBuffers::new(&self.gpu, &self.tiles, field_count)
     }
 
+    /// One for each tile.
+    pub fn empty_tables(&self) -> Result<Vec<PatchTable>> {
+        self.tiles.iter().map(|_| PatchTable::empty(&self.gpu)).collect()
+    }
+
+    /// This rank's cells and their ghosts.
+    pub fn stored(&self) -> IndexBox {
+        let of_tiles = self.tiles.iter().map(|tile| tile.stored);
+        of_tiles.reduce(IndexBox::hull).expect("a rank has a tile")
+    }
+
     /// Each field of the state, and where it is kept.
     pub fn variables(&self) -> impl Iterator<Item = (StateField, Variable<'_>)> {
         let numbered = self.state_fields.iter().copied().enumerate();

@@ -104,6 +104,10 @@ impl PatchTable {
         })
     }
 
+    pub fn empty(gpu: &Gpu) -> Result<Self> {
+        Self::new(gpu, &PatchList::default())
+    }
+
     pub fn rewrite(&mut self, list: &PatchList) -> Result<()> {
         (self.groups, self.run_length) = (list.groups, list.run_length());
         self.buffer.replace(&list.entries())

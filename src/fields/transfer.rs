@@ -26,7 +26,7 @@ impl Transfer {
             gpu: gpu.clone(),
             pack: Packer::packing(fields)?,
             unpack: Packer::unpacking(fields)?,
-            table: PatchTable::new(gpu, &PatchList::default())?,
+            table: PatchTable::empty(gpu)?,
             packed: Buffer::new(gpu, len)?,
             upload: Upload::new(gpu, len)?,
             download: Download::new(gpu, len)?,

@@ -57,8 +57,7 @@ pub struct SideTables {
 impl SideTables {
     /// As they are at the start.
     pub fn new(fields: &Fields, problem: &Problem) -> Result<Self> {
-        let stores = fields.tiles.iter().map(|tile| tile.stored).reduce(IndexBox::hull);
-        let stores = stores.expect("a rank has a tile");
+        let stores = fields.stored();
         let (mut points, mut tables) = (Vec::new(), [DeviceTable::default(); 6]);
         let (mut dt, mut steady_dt) = (problem.dt_for_coming_gas(0.0, None), f64::INFINITY);
         let mut timed_points = 0;

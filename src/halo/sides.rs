@@ -33,7 +33,6 @@ impl Sides {
         let patches = fields.tiles.iter().map(|tile| {
             PatchTable::new(gpu, &with_ends_joined(on_and_beyond_sides(mesh, tile.stored, depth)))
         });
-        let refilled = fields.tiles.iter().map(|_| PatchTable::new(gpu, &PatchList::default()));
         let kinds = |end: usize| {
             let of_side =
                 |side: &Side| side.parts.iter().fold(0, |bits, part| bits | bit_of(part.kind));
@@ -51,7 +50,7 @@ impl Sides {
             depth,
             patches: patches.collect::<Result<_>>()?,
             changed: Vec::new(),
-            refilled: refilled.collect::<Result<_>>()?,
+            refilled: fields.empty_tables()?,
         })
     }
 

@@ -28,11 +28,10 @@ pub struct Cover {
 
 impl Cover {
     pub fn new(fields: &Fields, problem: &Problem, bodies_move: bool) -> Result<Self> {
-        let none = |_| PatchTable::new(&fields.gpu, &PatchList::default());
         Ok(Self {
             listing: Listing::new(walls::fringe(problem), bodies_move),
             numbers: Vec::new(),
-            tables: fields.tiles.iter().map(none).try_collect()?,
+            tables: fields.empty_tables()?,
             sheets: Vec::new(),
             filled: Vec::new(),
         })

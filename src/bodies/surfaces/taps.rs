@@ -79,7 +79,7 @@ impl Taps {
             ambient: problem.ambient(),
             pressure_unit: fields.units.pressure(),
             kernel: PatchKernel::new(gpu, shader, "read_taps")?,
-            table: PatchTable::new(gpu, &PatchList::default())?,
+            table: PatchTable::empty(gpu)?,
             on_device: Buffer::holding(gpu, &on_device)?,
             readings: StepLog::new(gpu, most_queued_steps, taps.len())?,
             taps,
@@ -114,8 +114,7 @@ impl Taps {
     /// Takes in what was requested, for the steps `taken`. Every rank must call this.
     pub fn catch_up(&mut self, taken: &[TimeLevel], comm: &Comm) -> Result<()> {
         let mut readings = self.readings.receive(<[_]>::to_vec)?;
-        // One rank reads each tap and the others hold zeros, so a sum of the bits gathers them.
-        comm.add_up(bytemuck::cast_slice_mut(&mut readings));
+        comm.merge(&mut readings);
         let steps = readings.chunks(self.taps.len()).zip(taken).filter(|_| comm.is_root());
         for (readings, &TimeLevel { time, dt, .. }) in steps {
             for (tap, reading) in self.taps.iter_mut().zip(readings) {

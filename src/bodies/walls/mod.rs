@@ -16,8 +16,7 @@ use super::ghost_fill::GhostFill;
 use super::rigid::Rigid;
 use crate::error::{Error, Result};
 use crate::fields::{
-    BrickKernel, BrickLaunch, Bricks, DeviceSum, Fields, Part, PatchList, PatchTable, Tile,
-    TileBuffers,
+    BrickKernel, BrickLaunch, Bricks, DeviceSum, Fields, Part, PatchTable, Tile, TileBuffers,
 };
 use crate::gpu::{Binding, Shader, StreamedBuffer};
 use crate::hydro::{self, Clock, StepInputs};
@@ -115,9 +114,8 @@ impl ConservativeWalls {
         let [plain, with_shapes] =
             [plain, with_shapes].map(|shader| include(shader, fields, problem));
         let layout = brick_layout(fields, problem);
-        let none = |_| PatchTable::new(&fields.gpu, &PatchList::default());
         Ok(Self {
-            loaded: fields.tiles.iter().map(none).try_collect()?,
+            loaded: fields.empty_tables()?,
             made: Made::new(fields)?,
             kernels: Kernels::new(fields, &plain, &with_shapes)?,
             bricks: fields.tiles.iter().map(|_| Bricks::new(fields, layout)).try_collect()?,
