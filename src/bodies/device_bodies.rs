@@ -251,7 +251,7 @@ fn for_device(body: &Body, frame: &CellFrame) -> DeviceBody {
         middle,
         squeeze,
         moves: body.moves().into(),
-        is_free: body.inertia().is_some().into(),
+        is_free: body.is_free().into(),
         ..DeviceBody::default()
     }
 }

@@ -17,9 +17,12 @@ const MARGIN_NEAR_A_SIDE: f64 = 3.0;
 
 /// All that a body with these bounds may affect, in cells.
 pub fn affected(bounds: Bounds, frame: &CellFrame) -> Bounds {
-    let has_sides = frame.period.cmpeq(DVec3::ZERO) & frame.spacing.cmpgt(DVec3::ZERO);
     let is_near_a_side = bounds.min.cmplt(DVec3::ONE) | bounds.max.cmpgt(frame.size - 1.0);
-    bounds.grow(if (has_sides & is_near_a_side).any() { MARGIN_NEAR_A_SIDE } else { MARGIN })
+    bounds.grow(if (frame.has_sides() & is_near_a_side).any() {
+        MARGIN_NEAR_A_SIDE
+    } else {
+        MARGIN
+    })
 }
 
 /// Two bodies whose claims do not touch affect no point of each other's patches, which reach up to

@@ -89,7 +89,7 @@ impl Roster {
         let shared = self.all().enumerate().filter(|&(place, _)| self.is_shared(place));
         for (place, (rigid, posting)) in shared {
             let others = || posting.circle.ranks().filter(|&rank| rank != self.courier.comm.rank);
-            if rigid.body.inertia().is_some() {
+            if rigid.body.is_free() {
                 routes.sharers.extend(others());
             }
             if self.owns(posting) {

@@ -46,8 +46,7 @@ pub fn draw(roster: &mut Roster) -> Vec<IndexBox> {
 /// One that is outside the domain, or soon may be, can get anywhere near it in a step. It may then
 /// enter it, if there are several `steps` to an exchange.
 fn may_leap(rigid: &Rigid, bounds: Bounds, steps: u64, frame: &CellFrame) -> bool {
-    let has_sides = frame.period.cmpeq(DVec3::ZERO) & frame.spacing.cmpgt(DVec3::ZERO);
     let is_at_a_side =
         bounds.max.cmplt(DVec3::splat(RESERVE)) | bounds.min.cmpgt(frame.size - RESERVE);
-    steps > 1 && rigid.moves() && (has_sides & is_at_a_side).any()
+    steps > 1 && rigid.moves() && (frame.has_sides() & is_at_a_side).any()
 }

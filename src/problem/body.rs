@@ -71,6 +71,10 @@ impl Body {
         !matches!(self.motion, Motion::Fixed)
     }
 
+    pub fn is_free(&self) -> bool {
+        self.inertia().is_some()
+    }
+
     pub fn inertia(&self) -> Option<&Inertia> {
         match &self.motion {
             Motion::Free(inertia) => Some(inertia),

@@ -2,7 +2,7 @@
 
 use crate::mesh::{IndexBox, Mesh};
 use crate::shape::{Bounds, Placed};
-use glam::DVec3;
+use glam::{BVec3, DVec3};
 
 /// Lengths in units of the widest cell, from the domain's low corner.
 #[derive(Clone, Copy)]
@@ -34,6 +34,11 @@ impl CellFrame {
 
     pub fn least_spacing(self) -> f64 {
         self.spacing.to_array()[..self.dim].iter().copied().fold(1.0, f64::min)
+    }
+
+    /// The axes that exist, and are not periodic.
+    pub fn has_sides(self) -> BVec3 {
+        self.period.cmpeq(DVec3::ZERO) & self.spacing.cmpgt(DVec3::ZERO)
     }
 
     pub fn to_cells(self, position: DVec3) -> DVec3 {

@@ -3,7 +3,7 @@
 use super::border::Border;
 use super::link::{Link, Point, Rule};
 use super::party::{Mobility, Party, Screw, Step};
-use super::search::{Meeting, WATCHED_GAP};
+use super::search::{Meeting, WATCHED_GAP, free_bodies_in};
 use super::sweeps::Network;
 use super::swing::Pair;
 use crate::bodies::rigid::Rigid;
@@ -61,9 +61,7 @@ impl<'a> Member<'a> {
     }
 
     fn free(&self) -> Option<&'a Rigid> {
-        self.body
-            .map(|(_, rigid)| rigid)
-            .filter(|rigid| rigid.body.inertia().is_some() && !rigid.is_held)
+        self.body.map(|(_, rigid)| rigid).filter(|rigid| rigid.body.is_free() && !rigid.is_held)
     }
 
     fn mass(&self) -> f64 {
@@ -93,8 +91,7 @@ pub struct Island<'a> {
 
 impl<'a> Island<'a> {
     pub fn new(meetings: Vec<&'a Meeting>, rigids: &'a [Rigid], step: Step<'a>) -> Self {
-        let free = meetings.iter().flat_map(|meeting| meeting.free_bodies(rigids));
-        let free = free.sorted_unstable().dedup().collect_vec();
+        let free = free_bodies_in(&meetings, rigids);
         let member =
             |body: Option<usize>| Member::new(body.map(|body| (body, &rigids[body])), step);
         let mut members = free.iter().map(|&body| member(Some(body))).collect_vec();
@@ -128,7 +125,7 @@ impl<'a> Island<'a> {
     /// The bodies of the first parties.
     pub fn free_bodies(&self) -> impl Iterator<Item = usize> {
         let bodies = self.members.iter().map_while(|member| member.body);
-        bodies.take_while(|(_, rigid)| rigid.body.inertia().is_some()).map(|(body, _)| body)
+        bodies.take_while(|(_, rigid)| rigid.body.is_free()).map(|(body, _)| body)
     }
 
     /// The two parties of each.
@@ -149,7 +146,7 @@ impl<'a> Island<'a> {
         let jams = self.network.links.iter().zip(self.meetings).filter_map(|(link, meeting)| {
             let shifts = link.parties.map(|party| self.network.parties[party].motion);
             let depths = link.points.iter().map(|point| -point.gap - point.parting(shifts));
-            let cells = depths.fold(0.0, f64::max) / self.step.narrowest();
+            let cells = depths.fold(0.0, f64::max) / self.step.frame.least_spacing();
             (cells > MOST_OVERLAP).then_some((cells, meeting.first, meeting.second))
         });
         let pushed = self.members.iter().filter(|member| member.is_pushed);
@@ -161,7 +158,7 @@ impl<'a> Island<'a> {
 
     /// Stops the points that would overlap, when half of the step's forces have acted.
     fn compress(&mut self, law: ContactLaw, border: Option<&Border>) {
-        let latest = LATEST_BOUNCE * self.step.narrowest();
+        let latest = LATEST_BOUNCE * self.step.frame.least_spacing();
         for point in self.network.links.iter_mut().flat_map(|link| &mut link.points) {
             let room = (2.0 * point.gap).min(point.gap + latest).max(0.0);
             point.rule = Rule { engages_below: -room, ..Rule::part_at(0.0) };
@@ -176,7 +173,7 @@ impl<'a> Island<'a> {
     /// Returns the restitution's share of each push, and more where the other half of the forces
     /// needs it. A body at rest needs as much again, so it does not bounce.
     fn expand(&mut self, law: ContactLaw, border: Option<&Border>) {
-        let latest = LATEST_STOP * self.step.narrowest();
+        let latest = LATEST_STOP * self.step.frame.least_spacing();
         for link in &mut self.network.links {
             let before = link.parties.map(|party| self.members[party].before);
             for point in &mut link.points {
@@ -226,7 +223,7 @@ impl<'a> Island<'a> {
 
     /// Shifts bodies out of overlap beyond what is tolerated, which gives them no speed.
     fn push_apart(&mut self, border: Option<&Border>) {
-        let (step, tolerated) = (self.step, TOLERATED_OVERLAP * self.step.narrowest());
+        let (step, tolerated) = (self.step, TOLERATED_OVERLAP * self.step.frame.least_spacing());
         for (link, meeting) in self.network.links.iter_mut().zip(&self.meetings) {
             // With more, the swing that follows could overshoot and add energy.
             let most_speed = span_of(link, meeting, &self.members, step)

@@ -18,7 +18,7 @@ mod tests;
 use super::rigid::Rigid;
 use super::roster::Roster;
 use crate::hydro::TimeLevel;
-use crate::problem::{CellFrame, ContactLaw, Problem, Wall};
+use crate::problem::{Body, CellFrame, ContactLaw, Problem, Wall};
 use crate::shape::{Groups, PairList};
 use island::{Island, Outcome};
 use itertools::Itertools;
@@ -50,7 +50,7 @@ pub struct Contacts {
 impl Contacts {
     pub fn new(problem: &Problem, frame: &CellFrame) -> Option<Self> {
         let law = problem.contact?;
-        let has_free_body = problem.bodies.iter().any(|body| body.inertia().is_some());
+        let has_free_body = problem.bodies.iter().any(Body::is_free);
         has_free_body.then(|| Self { law, walls: Wall::among(&problem.sides, frame) })
     }
 
@@ -65,10 +65,6 @@ impl Contacts {
         let frame = roster.map.frame;
         let (frame, rigids) = (&frame, &roster.rigids);
         let meetings = search::meetings(rigids, pairs, &self.walls, Step { frame, dt: tick.dt });
-        let free_in = |island: &[&Meeting]| {
-            let free = island.iter().flat_map(|meeting| meeting.free_bodies(rigids));
-            free.sorted_unstable().dedup().collect_vec()
-        };
         let (shared, own): (Vec<_>, _) =
             islands(&meetings, rigids).into_iter().partition(|island| {
                 let mut free = island.iter().flat_map(|meeting| meeting.free_bodies(rigids));
@@ -76,9 +72,9 @@ impl Contacts {
             });
         let seen = shared.iter().map(|island| {
             // Even one that is not met may hide a seam from a ball.
-            let free = free_in(island);
+            let free = search::free_bodies_in(island, rigids);
             let near = free.iter().flat_map(|&place| pairs.near(place));
-            let obstacles = near.filter(|&&place| rigids[place].body.inertia().is_none()).unique();
+            let obstacles = near.filter(|&&place| !rigids[place].body.is_free()).unique();
             free.iter().chain(obstacles).map(|&place| rigids[place].id as u32).collect()
         });
         let (mut pooled, large) = pool::whole_islands(roster, seen);

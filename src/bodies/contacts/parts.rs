@@ -80,7 +80,7 @@ fn own_and_near(
     for &place in large {
         let owner = roster.postings[place].owner as usize;
         let near = pairs.near(place).iter().filter(|&&other| {
-            (large.contains(&other) || roster.rigids[other].body.inertia().is_none())
+            (large.contains(&other) || !roster.rigids[other].body.is_free())
                 && (owner == rank || !roster.postings[other].circle.has(owner))
         });
         wanted.entry(owner).or_default().extend(near.copied());

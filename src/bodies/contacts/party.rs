@@ -93,11 +93,6 @@ pub struct Step<'a> {
 }
 
 impl Step<'_> {
-    /// The least width of a cell. Lengths here are in the greatest.
-    pub fn narrowest(self) -> f64 {
-        self.frame.spacing.to_array()[..self.frame.dim].iter().copied().fold(1.0, f64::min)
-    }
-
     pub fn motion(self, at: &Kinematics) -> Screw {
         Screw { linear: at.velocity / self.frame.unit, angular: at.spin } * self.dt
     }

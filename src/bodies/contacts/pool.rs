@@ -85,7 +85,7 @@ fn of_sightings(entries: &[Entry]) -> &[Entry] {
 
 impl Pool<'_> {
     fn is_free(&self, body: u32) -> bool {
-        self.roster.problem.bodies[body as usize].inertia().is_some()
+        self.roster.problem.bodies[body as usize].is_free()
     }
 
     fn place_of(&self, body: u32) -> Option<usize> {

@@ -7,6 +7,7 @@ use crate::mesh::IndexBox;
 use crate::problem::Wall;
 use crate::shape::{Contact, PairList};
 use glam::{DVec3, IVec3};
+use itertools::Itertools;
 use rayon::prelude::*;
 use std::cmp::Ordering;
 
@@ -28,7 +29,7 @@ pub struct Meeting {
 impl Meeting {
     pub fn free_bodies(&self, rigids: &[Rigid]) -> impl Iterator<Item = usize> {
         let bodies = [self.first].into_iter().chain(self.second);
-        bodies.filter(|&body| rigids[body].body.inertia().is_some())
+        bodies.filter(|&body| rigids[body].body.is_free())
     }
 
     fn place(&self, rigids: &[Rigid]) -> impl Iterator<Item = f64> {
@@ -39,16 +40,22 @@ impl Meeting {
     }
 }
 
+/// In order, and each once.
+pub fn free_bodies_in(meetings: &[&Meeting], rigids: &[Rigid]) -> Vec<usize> {
+    let free = meetings.iter().flat_map(|meeting| meeting.free_bodies(rigids));
+    free.sorted_unstable().dedup().collect()
+}
+
 /// In an order that follows from where they are, so that every sum over a body's meetings has the
 /// same bits however the bodies are numbered, and whichever others are known.
 pub fn meetings(rigids: &[Rigid], pairs: &PairList, walls: &[Wall], step: Step) -> Vec<Meeting> {
     let add_those_of = |mut found: Vec<Meeting>, own: usize| {
-        if rigids[own].body.inertia().is_some() {
+        if rigids[own].body.is_free() {
             let (travel, first) = (step.travel(&rigids[own]), found.len());
             let is_near = |wall: &&Wall| -wall.depth_of(rigids[own].bounds) <= slack(travel);
             let walls = walls.iter().filter(is_near);
             found.extend(walls.filter_map(|&wall| with_wall(own, &rigids[own], wall, step)));
-            let is_due = |&&other: &&usize| other > own || rigids[other].body.inertia().is_none();
+            let is_due = |&&other: &&usize| other > own || !rigids[other].body.is_free();
             for &other in pairs.near(own).iter().filter(is_due) {
                 between([own, other], rigids, step, &mut found);
             }

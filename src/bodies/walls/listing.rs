@@ -133,7 +133,7 @@ pub fn clear_of_sides(mesh: &Mesh) -> IndexBox {
 /// A free body's surface is closed where a side cuts it, or pressure would glue it there. These are
 /// the boxes of `cells` in which that may be.
 pub fn bases(rigid: &Rigid, cells: IndexBox, mesh: &Mesh) -> Vec<IndexBox> {
-    if rigid.body.inertia().is_none() {
+    if !rigid.body.is_free() {
         return Vec::new();
     }
     let near = rigid.bounds.grow(SLACK + MOVING_FRINGE + 1.0);

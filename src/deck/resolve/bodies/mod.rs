@@ -111,7 +111,7 @@ pub fn unheld(bodies: &[Body], sides: &[[Side; 2]; 3], mesh: &Mesh) -> Vec<Strin
     let frame = CellFrame::of(mesh);
     let walls = Wall::among(sides, &frame);
     let warning = |body| walls.iter().find_map(|wall| wall.warning(body, &frame));
-    let has_free_body = bodies.iter().any(|body| body.inertia().is_some());
+    let has_free_body = bodies.iter().any(Body::is_free);
     let grilles = sides
         .iter()
         .flatten()
