@@ -1,6 +1,6 @@
 //! A shape's distance, sampled once in its own frame, for shapes with no simple formula.
 
-use super::Shape;
+use super::{Shape, axes};
 use crate::mesh::IndexBox;
 use crate::progress::Chore;
 use glam::{DVec3, IVec3};
@@ -32,10 +32,10 @@ impl DistanceGrid {
 
     /// A 2D shape is sampled in its plane.
     pub fn sample(shape: &Shape, most_bytes: u64) -> Result<Self, String> {
-        let axes = IVec3::ONE.with_z(i32::from(shape.dim == 3));
+        let axes = axes(shape.dim);
         let bounds = shape.own_bounds().grow(MARGIN);
         // With an even count, even the coarsest bricks have samples on a plane of symmetry.
-        let pairs = (bounds.size() * axes.as_dvec3() / (2.0 * Self::BRICK_WIDTH)).ceil();
+        let pairs = (bounds.size() * axes / (2.0 * Self::BRICK_WIDTH)).ceil();
         let counts = (2.0 * pairs).max(DVec3::ONE);
         let too_large = || {
             Err("its distances do not fit the adapter's largest buffer; check its `scale`, cut away \
@@ -45,16 +45,16 @@ impl DistanceGrid {
         if counts.element_product() > MOST_BRICKS {
             return too_large();
         }
-        let min = (bounds.center() - 0.5 * Self::BRICK_WIDTH * counts) * axes.as_dvec3();
+        let min = (bounds.center() - 0.5 * Self::BRICK_WIDTH * counts) * axes;
         let bricks = IndexBox::new(IVec3::ZERO, counts.as_ivec3());
         let distance = |brick: IVec3, within: DVec3| {
             shape.distance(min + Self::BRICK_WIDTH * (brick.as_dvec3() + within)).0
         };
-        let lattice = |intervals: i32| IndexBox::new(IVec3::ZERO, intervals * axes + 1);
+        let lattice = |intervals: i32| IndexBox::new(IVec3::ZERO, intervals * axes.as_ivec3() + 1);
 
         let is_near = |index| {
-            let middle = distance(bricks.point_at(index), 0.5 * axes.as_dvec3());
-            middle.abs() < FINE_BAND + 0.5 * Self::BRICK_WIDTH * axes.as_dvec3().length()
+            let middle = distance(bricks.point_at(index), 0.5 * axes);
+            middle.abs() < FINE_BAND + 0.5 * Self::BRICK_WIDTH * axes.length()
         };
         let near: Vec<bool> = (0..bricks.count()).into_par_iter().map(is_near).collect();
         let fine = FINE_INTERVALS

@@ -1,5 +1,6 @@
 //! The corners and ridges of a surface: the parts of it that can touch something first.
 
+use super::axes;
 use super::weld::{Welded, edges};
 use glam::DVec3;
 use itertools::Itertools;
@@ -109,7 +110,7 @@ fn fans(mesh: &Welded) -> Vec<Fan> {
 
 /// A vertex within a flat face or a straight ridge is none.
 fn corner(vertex: DVec3, fan: &Fan, mesh: &Welded, dim: usize) -> Option<Corner> {
-    let flatten = DVec3::ONE.with_z(if dim == 2 { 0.0 } else { 1.0 });
+    let flatten = axes(dim);
     let inward = -(fan.outward * flatten).try_normalize()?;
     let edges = (fan.neighbours.iter().sorted_unstable().dedup())
         .map(|&other| (mesh.vertices[other as usize] - vertex) * flatten)

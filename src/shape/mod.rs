@@ -45,6 +45,13 @@ const FACET_ERROR: f64 = 0.005;
 /// A polygon with more corners is sampled, since kernels visit every edge at every point.
 const MOST_EXACT_CORNERS: usize = 64;
 
+type Segment = [DVec3; 2];
+
+/// 1 on each axis that exists. As a factor, it flattens a point of a 2D shape into its plane.
+fn axes(dim: usize) -> DVec3 {
+    DVec3::ONE.with_z(if dim == 2 { 0.0 } else { 1.0 })
+}
+
 pub struct Shape {
     pub dim: usize,
     /// How kernels find the distance to it.
@@ -215,7 +222,7 @@ impl Shape {
     pub fn corners(&self) -> (impl Iterator<Item = DVec3>, f64) {
         let (ends, radius) = self.spine();
         let ends = ends.into_iter().take(if self.surface.is_some() { 0 } else { 2 });
-        let flatten = DVec3::ONE.with_z(if self.dim == 2 { 0.0 } else { 1.0 });
+        let flatten = axes(self.dim);
         let vertices =
             self.surface.iter().flat_map(Surface::vertices).map(move |&vertex| vertex * flatten);
         (ends.chain(vertices), radius)

@@ -1,6 +1,6 @@
 //! A shape's area, and points that are spread over it.
 
-use super::{Bounds, Shape, outline};
+use super::{Bounds, Shape, axes, outline};
 use glam::DVec3;
 use parry3d_f64::shape::Triangle;
 
@@ -21,7 +21,7 @@ impl Shape {
     /// About one to a unit of area, each with its outward normal. They lie under those points of a
     /// unit lattice that are in a layer round the shape. Checkpoints go by their order.
     pub fn surface_points(&self) -> Vec<(DVec3, DVec3)> {
-        let flatten = DVec3::ONE.with_z(if self.dim == 2 { 0.0 } else { 1.0 });
+        let flatten = axes(self.dim);
         let bounds = self.own_bounds();
         let reach = (0.5 * bounds.size() + HEIGHT + 0.5).floor() * flatten;
         let (mut boxes, mut points) = (vec![Bounds { min: -reach, max: reach }], Vec::new());

@@ -3,7 +3,7 @@
 use super::features::Features;
 use super::tree::Tree;
 use super::weld::{Welded, edges};
-use super::{Bounds, UnitMass};
+use super::{Bounds, UnitMass, axes};
 use glam::DVec3;
 use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::query::{PointQueryWithLocation, Ray, RayCast};
@@ -118,7 +118,7 @@ impl Surface {
 
     /// Those samples, one at a time. Every triangle has some.
     pub(super) fn spread(&self, dim: usize) -> impl Iterator<Item = (DVec3, DVec3)> {
-        let flatten = DVec3::ONE.with_z(if dim == 2 { 0.0 } else { 1.0 });
+        let flatten = axes(dim);
         let size = Bounds::round(self.vertices().iter().map(|&vertex| vertex * flatten)).size();
         let spacing = (size.length() / MOST_SAMPLES_ACROSS).max(1.0);
         let faces = (0..).zip(self.mesh.triangles()).filter_map(move |(number, triangle)| {

@@ -1,7 +1,8 @@
 //! The contacts of capsules and balls, which need no facets.
 
-use super::segments::{Segment, common_normal, crossing};
+use super::segments::{common_normal, crossing};
 use super::{Contact, TIE};
+use crate::shape::Segment;
 use crate::shape::Surface;
 use crate::shape::features::is_foremost;
 use glam::DVec3;

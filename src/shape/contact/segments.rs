@@ -1,12 +1,11 @@
 //! Where two straight pieces of line pass each other.
 
 use super::TIE;
+use crate::shape::Segment;
 use glam::DVec3;
 
 /// Lines that cross at an angle with a smaller sine are left to their ends.
 const LEAST_CROSSING: f64 = 0.02;
-
-pub type Segment = [DVec3; 2];
 
 pub fn common_normal(first: Segment, second: Segment) -> Option<DVec3> {
     let [a, b] = [first, second].map(|[from, to]| (to - from).normalize_or_zero());

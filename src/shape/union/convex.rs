@@ -1,10 +1,9 @@
 //! Convex polygons in space, and the planes that cut them.
 
+use crate::shape::Segment;
 use glam::DVec3;
 use itertools::Itertools;
 use parry3d_f64::shape::Triangle;
-
-pub type Segment = [DVec3; 2];
 
 pub fn sides_of(&Triangle { a, b, c }: &Triangle) -> [Segment; 3] {
     [[a, b], [b, c], [c, a]]

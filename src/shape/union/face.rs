@@ -1,7 +1,8 @@
 //! One triangle among others: where they cross it or lie over it, and the pieces that this leaves.
 
-use super::convex::{Convex, HalfSpace, Segment, sides_of};
+use super::convex::{Convex, HalfSpace, sides_of};
 use super::{GAP, Tolerances};
+use crate::shape::Segment;
 use crate::shape::tree::PARALLEL;
 use glam::DVec3;
 use parry3d_f64::shape::Triangle;
