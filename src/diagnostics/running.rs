@@ -63,7 +63,7 @@ impl RunningFields {
         Ok(Self {
             ambient,
             units,
-            kernel: ColumnKernel::new(&fields.gpu, shader, "update_running_fields", shape)?,
+            kernel: ColumnKernel::new(fields, shader, "update_running_fields", shape)?,
             kept: fields.allocate(KEPT.len())?,
             hasher: StateHasher::new(fields, &KEPT)?,
         })

@@ -26,7 +26,7 @@ impl StateHasher {
             .file("diagnostics/state_hash");
         Ok(Self {
             kernel: ColumnKernel::new(
-                gpu,
+                fields,
                 shader,
                 "hash_state",
                 ColumnShape::independent(fields, STREAMING),

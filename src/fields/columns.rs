@@ -1,10 +1,11 @@
 //! Kernels whose lanes march up columns of a box, as `columns.wgsl` describes.
 
 use super::bands::Bands;
-use super::{ColumnShape, Tile, as_grid};
+use super::{ColumnShape, Fields, Tile, as_grid};
 use crate::error::Result;
-use crate::gpu::{Binding, Gpu, Kernel, Shader};
+use crate::gpu::{Binding, Hints, Kernel, Loads, Shader};
 use crate::mesh::IndexBox;
+use crate::problem::Precision;
 use glam::Vec3Swizzles;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -40,7 +41,12 @@ pub struct ColumnKernel {
 }
 
 impl ColumnKernel {
-    pub fn new(gpu: &Gpu, shader: Shader, name: &'static str, shape: ColumnShape) -> Result<Self> {
+    pub fn new(
+        fields: &Fields,
+        shader: Shader,
+        name: &'static str,
+        shape: ColumnShape,
+    ) -> Result<Self> {
         let shader = shader
             .constant("LANES", shape.lanes())
             .constant("USEFUL", shape.useful_lanes())
@@ -48,10 +54,11 @@ impl ColumnKernel {
             .constant("APRON_HIGH", shape.apron_high)
             .constant("CLIPS_FIRST_BAND", shape.clips_first_band)
             .constant("SWAPPED", shape.swapped);
+        let hints = Hints { resident: Some(shape.tuning.resident), loads: loads_for(fields) };
         Ok(Self {
-            kernel: Kernel::tuned(gpu, &shader, name, Some(shape.tuning.resident))?,
+            kernel: Kernel::tuned(&fields.gpu, &shader, name, hints)?,
             shape,
-            wave: gpu.wave(shape.tuning.resident),
+            wave: fields.gpu.wave(shape.tuning.resident),
             bands: RefCell::default(),
         })
     }
@@ -115,5 +122,18 @@ impl ColumnKernel {
         let mut launch = tile.launch(slot).over(points, core);
         (launch.rows, launch.bands_start) = (rows, start);
         self.kernel.launch(bindings, &launch, groups.xzy().as_uvec3());
+    }
+}
+
+/// Each hint is given only where it pays. In 3D workgroups share much of their aprons through the
+/// cache. In 2D a small state can stay there from kernel to kernel, though f32 gains nothing by it.
+fn loads_for(fields: &Fields) -> Loads {
+    let points: usize = fields.tiles.iter().map(|tile| tile.stored.count()).sum();
+    let cache_bytes = fields.gpu.adapter().info.cache_bytes.unwrap_or(0) as usize;
+    let fits = points * fields.state.field_count * size_of::<f64>() <= cache_bytes;
+    match (fields.mesh().dim, fields.gpu.precision()) {
+        (3, _) => Loads::Wide,
+        (_, Precision::F64) if fits => Loads::Fleeting,
+        _ => Loads::Plain,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::tile::{Launch, Tile};
 use crate::error::Result;
-use crate::gpu::{Binding, Gpu, Kernel, Shader, StreamedBuffer};
+use crate::gpu::{Binding, Gpu, Hints, Kernel, Shader, StreamedBuffer};
 use crate::mesh::IndexBox;
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, UVec3};
@@ -131,7 +131,7 @@ impl PatchKernel {
         resident: Option<usize>,
     ) -> Result<Self> {
         let shader = shader.constant("PATCH_LANES", LANES);
-        Ok(Self { kernel: Kernel::tuned(gpu, &shader, name, resident)? })
+        Ok(Self { kernel: Kernel::tuned(gpu, &shader, name, Hints::resident(resident))? })
     }
 
     pub fn launch(&self, tile: &Tile, table: &PatchTable, bindings: &[Binding]) {

@@ -37,7 +37,7 @@ impl TotalsKernel {
         let shader = DeviceSum::include(shader).constant("TOTALS", count);
         let shape = ColumnShape::independent(fields, STREAMING);
         Ok(Self {
-            kernel: ColumnKernel::new(&fields.gpu, shader, name, shape)?,
+            kernel: ColumnKernel::new(fields, shader, name, shape)?,
             sums: StepLog::new(&fields.gpu, most_queued, count)?,
             count,
         })

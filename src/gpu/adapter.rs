@@ -62,6 +62,8 @@ pub struct AdapterInfo {
     pub workgroup_lanes: u32,
     /// Or AMD's compute units. Other makers' drivers do not say.
     pub multiprocessors: Option<NonZero<u32>>,
+    /// The size of its L2 cache, which only CUDA tells.
+    pub cache_bytes: Option<u32>,
     /// What the kernels need and this adapter lacks.
     pub lacks: Vec<&'static str>,
 }

@@ -58,8 +58,7 @@ pub struct Code {
     pub name: &'static str,
     pub module: naga::Module,
     pub info: naga::valid::ModuleInfo,
-    /// How many workgroups should fit a multiprocessor, if that has been tuned.
-    pub resident: Option<usize>,
+    pub hints: super::Hints,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,13 +2,13 @@
 
 use super::backend::{Code, Program};
 use super::shader::Form;
-use super::{Binding, Buffer, Gpu, Shader, Word};
+use super::{Binding, Buffer, Gpu, Hints, Shader, Word};
 use crate::error::Result;
 use bytemuck::Pod;
 use glam::UVec3;
 use wgpu::naga;
 
-/// The host keeps these two to a word.
+/// The host packs two of these in a word.
 const SINGLE: naga::TypeInner = naga::TypeInner::Scalar(naga::Scalar::F32);
 
 /// Lets meshes of any cell width share a software driver's compiled kernels.
@@ -54,16 +54,10 @@ impl Interface {
 impl Kernel {
     /// Compiles the entry point `name`. A shader's only one may go by any name.
     pub fn new(gpu: &Gpu, shader: &Shader, name: &'static str) -> Result<Self> {
-        Self::tuned(gpu, shader, name, None)
+        Self::tuned(gpu, shader, name, Hints::default())
     }
 
-    /// The same, with registers for `resident` workgroups on a multiprocessor.
-    pub fn tuned(
-        gpu: &Gpu,
-        shader: &Shader,
-        name: &'static str,
-        resident: Option<usize>,
-    ) -> Result<Self> {
+    pub fn tuned(gpu: &Gpu, shader: &Shader, name: &'static str, hints: Hints) -> Result<Self> {
         let form = match (gpu.is_tuned_for_a_gpu(), std::env::var_os(SHARING_VARIABLE)) {
             (true, _) => Form::Tuned,
             (false, None) => Form::Quick,
@@ -78,7 +72,7 @@ impl Kernel {
             Some(buffer.map(|buffer| Binding { element_bytes, ..buffer.named(parameter.name) }))
         });
         let parameters = parameters.collect::<Result<_>>()?;
-        let code = Code { name, module, info, resident };
+        let code = Code { name, module, info, hints };
         #[cfg(test)]
         super::cuda::tests::notice(&code, gpu.precision());
         Ok(Self {

@@ -39,7 +39,7 @@ const THIN_CELL: u64 = 1;
 const COLD_CELL: u64 = 2;
 
 /// `Rates` of `rates.wgsl`.
-type Rates = [u64; 4];
+pub(super) type Rates = [u64; 4];
 
 /// `StepLimits` of `tick.wgsl`.
 #[repr(C)]

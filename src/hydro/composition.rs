@@ -236,6 +236,6 @@ impl Composition {
             .constant("CHANNELS", channels(fields))
             .constant("MARGIN", margin(fields.mesh(), shape.tuning))
             .file("hydro/march");
-        ColumnKernel::new(&fields.gpu, shader, self.name, shape)
+        ColumnKernel::new(fields, shader, self.name, shape)
     }
 }

@@ -11,7 +11,7 @@ use crate::problem::Problem;
 use glam::IVec3;
 
 /// The columns of a smaller tile are too short to pay for their longer start.
-const FEWEST_CELLS: usize = 2_000_000;
+const FEWEST_CELLS: usize = 1_400_000;
 
 /// The most workgroup memory that `fused_viscosity.wgsl` takes.
 pub const REALS_OF_A_LANE: usize = 13;

@@ -1,5 +1,6 @@
 //! The pass that readies a state for a step: its viscosity, and the rates that limit the step.
 
+use super::clock::Rates;
 use super::fading::with_fading;
 use super::floors::with_range;
 use super::fusion::Fusion;
@@ -15,11 +16,15 @@ use glam::{DVec3, IVec3};
 /// `viscosity_pass.wgsl` notes a limiting cell in this many bits, below the leading ones of its rate.
 const INDEX_BITS: usize = 43;
 
-/// In 2D the pass is bound by memory, which is fastest if the lanes go through it in order.
+/// In 2D the pass is bound by memory, which is fastest if the lanes go through it in order. In 3D it
+/// needs the registers to have all of a layer's loads under way at once.
 const TUNINGS: [Tuning; 2] = [
     Tuning { lanes: [128, 1], resident: 9, most_rows: 4 },
-    Tuning { lanes: [32, 4], resident: 6, most_rows: 64 },
+    Tuning { lanes: [32, 4], resident: 5, most_rows: 64 },
 ];
+
+/// In 2D. Each pressure then takes a load and a reciprocal more, and the registers for them.
+const RESIDENT_WITH_SEVERAL_GASES: usize = 6;
 
 pub struct Viscosity {
     kernel: ColumnKernel,
@@ -32,7 +37,7 @@ pub struct Viscosity {
     /// binds none for both reading and writing.
     unused: TileBuffers,
     /// For the rates of ghosts that may be stale.
-    ignored_rates: Buffer<[u64; 4]>,
+    ignored_rates: Buffer<Rates>,
     /// The cells whose viscosity a step may read.
     wanted: IndexBox,
 }
@@ -145,7 +150,7 @@ impl Viscosity {
         let has_a_rate = matches!(limit, Limit::Transport | Limit::Divergence);
         let kernel =
             compile(fields, &self.shader, Some(if has_a_rate { limit } else { Limit::Sound }))?;
-        let found = Buffer::<[u64; 4]>::new(&fields.gpu, 1)?;
+        let found = Buffer::<Rates>::new(&fields.gpu, 1)?;
         for tile in &fields.tiles {
             let bindings = self.own_bindings(fields, tile, [clock.binding(), found.named("rates")]);
             kernel.launch(tile, tile.cells, Part::Whole, &bindings);
@@ -178,9 +183,8 @@ fn compile(fields: &Fields, shader: &Shader, located: Option<Limit>) -> Result<C
         .constant("LOCATED_RATE", located.unwrap_or(Limit::Sound) as usize);
     let mut tunings = TUNINGS;
     if fields.medium.has_several_gases {
-        // Each pressure then takes a load and a reciprocal more, and the registers for them.
-        tunings[0].resident = tunings[1].resident;
+        tunings[0].resident = RESIDENT_WITH_SEVERAL_GASES;
     }
     let shape = ColumnShape::independent(fields, tunings);
-    ColumnKernel::new(&fields.gpu, shader, "viscosity_and_rates", shape)
+    ColumnKernel::new(fields, shader, "viscosity_and_rates", shape)
 }

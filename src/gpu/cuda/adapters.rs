@@ -68,6 +68,7 @@ fn describe(index: usize) -> Result<AdapterInfo, DriverError> {
         workgroup_bytes: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?,
         workgroup_lanes: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
         multiprocessors: NonZero::new(get(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?),
+        cache_bytes: Some(get(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?),
         lacks: [
             (version < OLDEST_DRIVER.0, OLDEST_DRIVER.1),
             (compiler.is_empty(), nvrtc::MISSING),

@@ -3,9 +3,11 @@
 use super::translate::{self, Translation};
 use super::{Cuda, Function, nvrtc};
 use crate::gpu::backend::{Code, Program};
+use crate::gpu::{Hints, Loads};
 use crate::problem::Precision;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use wgpu::naga::{self, valid};
 
 /// By name and precision: the entry point, and its source.
 type Noticed = BTreeMap<(&'static str, usize), (String, String)>;
@@ -44,4 +46,30 @@ pub fn trap(cuda: &Cuda) {
     let cubin = nvrtc::compile(&source, "trap", &cuda.architecture, &nvrtc::OPTIONS).unwrap();
     let translation = Translation { source, name: "trap".to_owned(), lanes: [1; 3] };
     Function::load(&cuda.context, &cubin, &translation).unwrap().launch(&[], &[], glam::UVec3::ONE);
+}
+
+#[test]
+fn hints_compile_for_any_gpu_and_touch_only_buffers_that_are_not_written() {
+    let source = "
+        enable wgpu_f64;
+        @group(0) @binding(0) var<storage, read> doubles: array<f64>;
+        @group(0) @binding(1) var<storage, read> singles: array<f32>;
+        @group(0) @binding(2) var<storage, read_write> sums: array<f64>;
+        @compute @workgroup_size(32)
+        fn add(@builtin(local_invocation_index) lane: u32) {
+            sums[lane] += doubles[lane] + f64(singles[lane]);
+        }";
+    for (loads, architecture) in
+        [(Loads::Wide, "sm_75"), (Loads::Wide, "sm_80"), (Loads::Fleeting, "sm_80")]
+    {
+        let module = naga::front::wgsl::parse_str(source).unwrap();
+        let mut validator =
+            valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all());
+        let info = validator.validate(&module).unwrap();
+        let code = Code { name: "add", module, info, hints: Hints { resident: None, loads } };
+        let cuda = translate::to_cuda(&code).unwrap().source;
+        let is_hinted = |buffer| cuda.contains(&format!("{loads:?}Load({buffer}"));
+        assert_eq!(["doubles", "singles", "sums"].map(is_hinted), [true, true, false]);
+        nvrtc::compile(&cuda, "add", architecture, &nvrtc::OPTIONS).unwrap();
+    }
 }

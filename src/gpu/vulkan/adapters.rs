@@ -57,6 +57,7 @@ fn describe(adapter: &wgpu::Adapter) -> AdapterInfo {
         workgroup_bytes: limits.max_compute_workgroup_storage_size,
         workgroup_lanes: limits.max_compute_invocations_per_workgroup,
         multiprocessors: properties.multiprocessors,
+        cache_bytes: None,
         lacks: missing.map(|(_, name)| *name).collect(),
     }
 }

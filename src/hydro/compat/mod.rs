@@ -8,7 +8,7 @@ use super::REACH_OF_SWEEPS;
 use super::composition::{self, Composition, read_for};
 use crate::error::Result;
 use crate::fields::{Fields, Tile};
-use crate::gpu::{Binding, Kernel, Shader};
+use crate::gpu::{Binding, Hints, Kernel, Shader};
 use crate::mesh::{IndexBox, Mesh};
 use glam::IVec3;
 use itertools::Itertools;
@@ -88,7 +88,7 @@ impl WallStrips {
             let lanes = MOST_LANES.min(gpu.most_lanes(pass.shared_channels(mesh), 0));
             let shader = pass.shader(shader.clone(), mesh).constant("PIECE_LANES", lanes);
             let pieces = strips.iter().map(|strips| Pieces::new(fields, strips, pass, lanes));
-            let kernel = Kernel::tuned(gpu, &shader, pass.name(), Some(RESIDENT))?;
+            let kernel = Kernel::tuned(gpu, &shader, pass.name(), Hints::resident(Some(RESIDENT)))?;
             Ok(Launches { kernel, pieces: pieces.try_collect()? })
         };
         let reach = passes[0].reach(mesh);

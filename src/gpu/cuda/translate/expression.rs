@@ -7,7 +7,8 @@ use itertools::Itertools;
 use std::collections::HashSet;
 use wgpu::naga::valid::FunctionInfo;
 use wgpu::naga::{
-    self, BinaryOperator, Expression, Handle, Literal, Scalar, TypeInner, UnaryOperator,
+    self, AddressSpace, BinaryOperator, Expression, Handle, Literal, Scalar, StorageAccess,
+    TypeInner, UnaryOperator,
 };
 
 /// Those of one function, or of the module's constants.
@@ -85,6 +86,9 @@ impl<'a> Expressions<'a> {
                 identifier(&module.global_variables[global].name, global)
             }
             Expression::LocalVariable(local) => format!("local{}", local.index()),
+            Expression::Load { pointer } if self.takes_hint(pointer) => {
+                format!("{:?}Load({})", self.types.code.hints.loads, value(pointer)?)
+            }
             Expression::Load { pointer } => value(pointer)?,
             Expression::Unary { op, expr } => format!("({}{})", unary_sign(op), value(expr)?),
             _ if let Some(divisor) = self.reciprocal_of(handle) => {
@@ -120,6 +124,14 @@ impl<'a> Expressions<'a> {
             }
             ref other => return Err(untranslatable(other)),
         })
+    }
+
+    /// Whether this points to one of the reals of a buffer that is only read.
+    fn takes_hint(&self, pointer: Handle<Expression>) -> bool {
+        let read_only = AddressSpace::Storage { access: StorageAccess::LOAD };
+        self.type_of(pointer).pointer_space() == Some(read_only)
+            && matches!(self.get(pointer), Expression::Access { .. })
+            && matches!(self.pointee(pointer), &TypeInner::Scalar(Scalar::F32 | Scalar::F64))
     }
 
     /// For a real sum or difference with a product in it: the factors, and what is added to them. No

@@ -94,9 +94,9 @@ impl Body<'_> {
             Statement::Atomic { pointer, fun, value, result } => {
                 let name = match fun {
                     AtomicFunction::Add => "atomicAdd",
-                    AtomicFunction::Min => "atomicMin",
+
                     AtomicFunction::Max => "atomicMax",
-                    AtomicFunction::InclusiveOr => "atomicOr",
+
                     other => return Err(untranslatable(other)),
                 };
                 self.call(

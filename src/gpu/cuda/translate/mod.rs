@@ -49,7 +49,7 @@ pub fn to_cuda(code: &Code) -> Result<Translation> {
         built_ins.map(|argument| built_in(module, argument.ty, &argument.binding)).try_collect()?;
 
     let [x, y, z] = entry.workgroup_size;
-    let resident = code.resident.map_or(String::new(), |resident| format!(", {resident}"));
+    let resident = code.hints.resident.map_or(String::new(), |resident| format!(", {resident}"));
     let name = format!("kernel_{}", code.name);
     let source = [
         include_str!("prelude.cuh").to_owned(),
@@ -99,7 +99,7 @@ impl Global {
         let owned = format!("{ty} {name};\n");
         Ok(match global.space {
             AddressSpace::Storage { .. } if types.is_unsized(global.ty) => Self {
-                // No kernel writes to a buffer that it binds twice.
+                // A buffer that a kernel writes is reached by one name only.
                 buffer: Some(format!("decltype({ty}::e) __restrict__ {name}")),
                 value: format!("{{{name}}}"),
                 member: owned,

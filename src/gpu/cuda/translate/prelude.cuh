@@ -80,7 +80,6 @@ COMPONENTWISE(Sign, (T a, SCALAR* = 0), T((a > 0) - (a < 0)))
 COMPONENTWISE(Sqrt, (T a, SCALAR* = 0), sqrt(a))
 COMPONENTWISE(Round, (T a, SCALAR* = 0), rint(a))
 COMPONENTWISE(Floor, (T a, SCALAR* = 0), floor(a))
-COMPONENTWISE(Ceil, (T a, SCALAR* = 0), ceil(a))
 COMPONENTWISE(Trunc, (T a, SCALAR* = 0), trunc(a))
 COMPONENTWISE(Min, (T a, SCALAR b), min(a, b))
 COMPONENTWISE(Max, (T a, SCALAR b), max(a, b))
@@ -116,6 +115,22 @@ INLINE f64 Reciprocal(f64 a) {
     asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(a));
     return a;
 }
+
+// One for each of `Loads`. GPUs before Ampere take no hints.
+template <class T> INLINE T PlainLoad(const T& place) { return place; }
+#if __CUDA_ARCH__ >= 800
+#define HINTED_LOAD(NAME, HINT, T, REGISTER) \
+    INLINE T NAME(const T& place) { \
+        T r; \
+        asm("ld.global.nc." HINT "." #T " %0, [%1];" : REGISTER(r) : "l"(&place)); \
+        return r; \
+    }
+#else
+#define HINTED_LOAD(NAME, HINT, T, REGISTER) INLINE T NAME(const T& place) { return place; }
+#endif
+#define HINTED_LOADS(NAME, HINT) HINTED_LOAD(NAME, HINT, f32, "=f") HINTED_LOAD(NAME, HINT, f64, "=d")
+HINTED_LOADS(WideLoad, "L2::256B")
+HINTED_LOADS(FleetingLoad, "L1::evict_first")
 
 // Always true, which the compiler cannot tell. So it moves no load above the wait, as it otherwise
 // may from a buffer that is only read.
