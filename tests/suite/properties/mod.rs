@@ -199,3 +199,14 @@ fn tiles_and_a_restart_keep_the_bits(case: Case) {
     let first = finish(&case, "first", &cut().set(format!("time.steps={pause}")));
     assert!(cut().attempt_in(first.folder).succeeded().bits() == whole.bits());
 }
+
+/// In this deck dense gas loads a wall, and gas 1e22 times as thin is handed the opposite push.
+#[test]
+fn walls_make_no_energy_by_flinging_thin_gas() {
+    let case = Case { gas: Gas::Wild, ..Case::new(209) };
+    let summary = case.run(View::plain(case.dim)).finish().summary();
+    let [made, total] = [&summary["walls"]["made_energy"], &summary["total_energy"]]
+        .map(|energy| energy.as_f64().unwrap());
+    // The share at which a run warns.
+    below("made energy", (made / total).abs(), 1e-3);
+}
