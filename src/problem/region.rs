@@ -46,7 +46,12 @@ impl Region {
         };
         let on_each_axis = |holds: glam::BVec3| (0..mesh.dim).all(|axis| holds.test(axis));
         match (*self, painting) {
-            (Self::Point(point), _) => {
+            // Any other test of the cell might round a point on a face into the next one.
+            (Self::Point(point), Painting::Pointwise) => {
+                let domain = Self::Box { min: mesh.min, max: mesh.min + mesh.lengths() };
+                cell == self.deepest_cell(mesh) && domain.contains(mesh, point)
+            }
+            (Self::Point(point), Painting::Legacy) => {
                 on_each_axis(low.cmple(point + nudge) & high.cmpgt(point + nudge))
             }
             (Self::Box { min, max }, Painting::Legacy) => {

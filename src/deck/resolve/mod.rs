@@ -95,6 +95,7 @@ fn resolve(deck: &Deck, inputs: Inputs, faults: &mut Faults) -> Option<Problem> 
     }
     charges::keep_those_near(&bodies, &mut initial, &mesh);
     warnings.extend(charges::warning(deck, &initial, &sides));
+    warnings.extend(states::shock_warning(deck, &initial, &mesh));
     let survey = Survey::new(&mesh, &medium, &initial, &sides, &bodies);
     faults.keep(survey.range.fits(scheme.precision).map_err(|why| root.at("state").fault(why)));
     warnings.extend(survey.warning());

@@ -7,8 +7,11 @@ use crate::deck::schema::{self, Deck, RegionShape};
 use crate::deck::value::Real;
 use crate::mesh::{AXIS_NAMES, Mesh};
 use crate::problem::{Flow, InitialState, Medium, Painting, Region, State, Thermal};
+use itertools::Itertools;
 
 const MOST_STATES: usize = 100_000;
+/// Each is held against every state before it.
+const MOST_TRIED_SHOCKS: usize = 100;
 
 pub fn initial_state(
     scope: &Scope,
@@ -150,4 +153,77 @@ pub fn shocked_flow(scope: &Scope, shock: &schema::Shock, states: &[State]) -> C
         scope.at("into").fault("must name an earlier, uniform state; they count from 0")
     })?;
     Ok(ahead.behind_shock(mach, direction))
+}
+
+/// Says so, if a shock was worked out for other gas than is painted in the state that it runs into.
+pub fn shock_warning(deck: &Deck, initial: &InitialState, mesh: &Mesh) -> Option<String> {
+    let InitialState { states, painting, .. } = initial;
+    let shocks = deck.state.iter().map(|state| &state.shock);
+    let shocks = shocks.chain(deck.boundary.tables().map(|side| &side.shock)).flatten();
+    let mut targets = shocks.filter_map(|shock| shock.into).unique().take(MOST_TRIED_SHOCKS);
+    let is_other_gas = |&into: &usize| {
+        let Some(ahead) = states.get(into) else { return false };
+        let cell = ahead.region.deepest_cell(mesh);
+        let painted = (states[..=into].iter())
+            .filter(|state| state.region.covers_cell(mesh, *painting, cell))
+            .fold(states[0].clone(), |below, state| state.over(&below));
+        let middle = mesh.cell_center(cell);
+        painted.flow_at(middle) != ahead.over(&states[0]).flow_at(middle)
+    };
+    targets.find(is_other_gas).map(|into| {
+        format!(
+            "a shock into state.{into} takes what that omits from the first state, not from the \
+             state that it is painted over; give state.{into} those values"
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::deck::DeckText;
+    use crate::error::Result;
+    use crate::problem::Problem;
+
+    fn problem(later_states: &str, rest: &str) -> Result<Problem> {
+        let text = format!(
+            "mesh = {{ cells = [100, 2], min = [-1, 0], max = [1, 1] }}\ntime.end = 1\n{rest}
+            state = [{{ density = 1, pressure = 1 }}, {later_states}]"
+        );
+        DeckText::built_in("deck", &text, false).to_problem(&[])
+    }
+
+    #[test]
+    fn a_point_on_any_face_paints_one_cell_beside_it() {
+        let at = |x| problem(&format!("{{ shape = 'point', point = [{x}, 1], density = 2 }}"), "");
+        for face in 0..=100 {
+            let Problem { mesh, medium, initial, .. } = at(f64::from(face - 50) / 50.0).unwrap();
+            let cells = mesh.domain();
+            let densities = initial.paint(&mesh, &medium, cells).unwrap();
+            let painted: Vec<_> =
+                cells.points().filter(|&cell| densities[cells.index_of(cell)] == 2.0).collect();
+            let [cell] = painted[..] else { panic!("{face}: {painted:?}") };
+            assert!((face - 1..=face).contains(&cell.x) && cell.y == 1, "{face}: {cell}");
+        }
+        assert!(at(-1.001).is_err() && at(1.001).is_err());
+    }
+
+    #[test]
+    fn a_shock_into_a_state_that_inherits_from_a_later_one_than_the_first_is_warned_of() {
+        let shock = "shock = { mach = 2, direction = [1, 0], into = 2 }";
+        let driver = "{ shape = 'box', min = [-1, 0], max = [0, 1], pressure = 10 }";
+        for (ahead, is_warned_of) in [
+            ("center = [-0.5, 0.25], density = 2", true),
+            ("center = [-0.5, 0.25], density = 2, pressure = 10", false),
+            ("center = [0.5, 0.25], density = 2", false),
+        ] {
+            let states = format!("{driver}, {{ shape = 'ball', radius = 0.2, {ahead} }}");
+            let in_a_state = problem(&format!("{states}, {{ {shock} }}"), "");
+            let at_a_side =
+                problem(&states, &format!("boundary.x_min = {{ type = 'inflow', {shock} }}"));
+            for problem in [in_a_state, at_a_side] {
+                let warnings = problem.unwrap().warnings.concat();
+                assert_eq!(warnings.contains("a shock into state.2"), is_warned_of, "{ahead}");
+            }
+        }
+    }
 }
