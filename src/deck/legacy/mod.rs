@@ -24,7 +24,7 @@ pub fn parse(source: &mut Source, warnings: &mut Vec<String>) -> Result<Deck> {
             None => warnings.push(source.render(
                 state.span.clone(),
                 &format!(
-                    "state {number} paints nothing: a {}D deck has no such geometry",
+                    "state {number} paints nothing: it names no `geometry` that a {}D deck has",
                     settings.dim
                 ),
             )),
