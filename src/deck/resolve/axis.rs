@@ -7,6 +7,8 @@ use crate::problem::{Medium, Side, SideKind};
 
 /// A step reads this many layers of ghosts, which beyond an open inner side must still have a radius.
 const CLEAR_OF_AXIS: f64 = 8.0;
+/// In cells, for the rounding of their width.
+const SLACK: f64 = 1e-9;
 
 pub fn check(
     root: &Scope,
@@ -25,7 +27,7 @@ pub fn check(
     root.at("mesh.min.1").require(mesh.min.y >= 0.0, "is a radius, so it cannot be negative")?;
     root.at("boundary").require(!mesh.periodic.y, "y is the radius, so it cannot be periodic")?;
     root.at("boundary").require(
-        sides[1][0].is(SideKind::Wall) || mesh.min.y >= CLEAR_OF_AXIS * mesh.width.y,
+        sides[1][0].is(SideKind::Wall) || mesh.min.y >= (CLEAR_OF_AXIS - SLACK) * mesh.width.y,
         format_args!(
             "the side y_min must be a wall if it is the axis, or within {CLEAR_OF_AXIS} cells of it; \
              add `y_min = \"wall\"`"
@@ -37,4 +39,21 @@ pub fn check(
         deck.cloud.is_empty(),
         "an axisymmetric mesh cannot have clouds, whose members would be rings",
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::deck::builtin;
+
+    #[test]
+    fn an_inner_side_may_be_open_from_eight_cells_out_however_they_round() {
+        for (first, cells, width) in [(8, 7, 0.7), (8, 70, 1.1), (7, 7, 0.7)] {
+            let mesh = format!(
+                "mesh={{ geometry = 'axisymmetric', cells = [4, {cells}], \
+                 min = [0, '{first} * {width}'], max = [1, '({first} + {cells}) * {width}'] }}"
+            );
+            let settings = [mesh, "boundary.y_min=open".to_owned()];
+            assert_eq!(builtin::find("sod").unwrap().to_problem(&settings).is_ok(), first == 8);
+        }
+    }
 }
