@@ -78,9 +78,11 @@ fn an_earlier_checkpoint_rewinds_the_tables_and_the_series() {
     let again = then(first, run.clone().flag("--restart=out/checkpoint_20.h5").ranks(2));
     assert!(again.bits() == bits && again.text("snapshots.xmf") == series);
 
-    let branch =
-        run.flag(&format!("--restart={}", again.path("checkpoint_20.h5").display())).finish();
-    assert!(branch.bits() == bits);
+    let branch = run.flag(&format!("--restart={}", again.path("checkpoint_20.h5").display()));
+    assert!(branch.finish().bits() == bits);
+    let without_probes = branch.set("probe=[]").set("time.steps=22").finish();
+    assert_eq!(without_probes.last_row("probes.csv").get("step"), 20.0);
+    assert!(!without_probes.stderr.contains("lacks rows"));
 }
 
 #[test]

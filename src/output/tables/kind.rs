@@ -90,7 +90,7 @@ impl Kind {
                 exactly(bodies.map(|body| 1 + body.patches.len()).sum())
             }
             // There may have been fewer before a restart.
-            Self::Probes => 1..=problem.probes.len(),
+            Self::Probes => 1..=problem.probes.len().max(1),
             Self::Bodies | Self::Clouds => {
                 let is_member = |body: &&Body| body.is_in_cloud == (self == Self::Clouds);
                 exactly(problem.bodies.iter().filter(is_member).count())

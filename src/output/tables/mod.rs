@@ -130,22 +130,27 @@ impl Tables {
         step: u64,
         mut note: impl FnMut(&str),
     ) -> Result<Self> {
-        let tables = Kind::of(&problem).map(|kind| {
+        let mut open = |kind: Kind, goes_on: bool| {
             let path = folder.join(kind.file_name());
             let cannot = format!("cannot write {}", path.display());
-            let end = step + u64::from(kind.is_due(&problem.output, step));
+            let end = step + u64::from(!goes_on || kind.is_due(&problem.output, step));
             let kept = kind.kept_rows(folder, &problem, end).or_failure(&cannot)?;
             if let Some(damage) = &kept.damage {
                 let aside = folder.set_aside(kind.file_name())?;
                 std::fs::copy(&aside, &path).or_failure(&cannot)?;
                 note(&format!("{} {damage}, and is kept as {}", path.display(), aside.display()));
             }
-            if let Some(gap) = kind.gap(&kept, &problem.output, step) {
+            if let Some(gap) = kind.gap(&kept, &problem.output, step).filter(|_| goes_on) {
                 note(&kind.warning(folder, gap));
             }
             Table::open(kind, &problem, path, &kept).or_failure(cannot)
-        });
-        Ok(Self { tables: tables.collect::<Result<_>>()?, problem })
+        };
+        // Only probes can be dropped. Their table must not keep steps that are taken again either.
+        if problem.probes.is_empty() && folder.join(Kind::Probes.file_name()).exists() {
+            open(Kind::Probes, false)?;
+        }
+        let tables = Kind::of(&problem).map(|kind| open(kind, true)).collect::<Result<_>>()?;
+        Ok(Self { tables, problem })
     }
 
     /// Rows reach the files at once, so that they can be read while the run goes on.
