@@ -17,7 +17,7 @@ var<storage, read_write> solid_fraction: array<real>;
 
 // Gas nodes nearer than this to the surface are held too. A face through the cells' centres is half
 // a cell from whole rows of nodes, and rounding must not pick among them.
-const HELD_BAND = 0.5 - 1e-9;
+const HELD_BAND = 0.5 - DISTANCE_SLACK;
 
 // In the other copy, the density of a point that the fill leaves as it is.
 const UNCHANGED = -1;

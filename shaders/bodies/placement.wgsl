@@ -84,7 +84,7 @@ fn own_surface(body: i32, position: Vector) -> Surface {
 }
 
 // Decks often leave just half a cell, and rounding must not decide whether that is a gap.
-const LEAST_GAP = 0.5 - 1e-9;
+const LEAST_GAP = 0.5 - DISTANCE_SLACK;
 
 // The inward normal of the side that `surface` lies against, or zero. Such a surface is dry.
 fn hiding_side(position: Vector, surface: Surface) -> Vector {

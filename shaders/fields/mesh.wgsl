@@ -8,6 +8,10 @@ const CORNERS = 1 << DIM;
 const PER_CORNER = 1.0 / (4.0 * (DIM - 1));
 const PER_FACE_CORNER = 2.0 * PER_CORNER;
 
+// In cells. Decks put walls on grid lines and through cells' centres, so a test of a distance against
+// a round number leaves this much room for rounding.
+const DISTANCE_SLACK = select(1e-4, 1e-9, IS_DOUBLE);
+
 fn unit(axis: i32) -> vec3<i32> {
     return vec3<i32>(vec3(axis) == vec3(0, 1, 2));
 }

@@ -10,7 +10,7 @@ const SAMPLE_STRIDES = vec3(1, 3, 9);
 // A surface this far from the middle of a cell does not cut it.
 const CUT_WITHIN = 1.5;
 // A sample this near lies on the surface, so that rounding does not open a face along it.
-const ON_SURFACE = select(1e-4, 1e-9, IS_DOUBLE);
+const ON_SURFACE = DISTANCE_SLACK;
 
 var<private> samples: array<real, SAMPLES>;
 

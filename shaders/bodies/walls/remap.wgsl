@@ -6,7 +6,7 @@
 #import hydro/advection
 
 // Cells this near to a wall take the mismatch.
-const TAKES_WITHIN = 1.5;
+const TAKES_WITHIN = 1.5 - DISTANCE_SLACK;
 
 fn sweeps_done() -> i32 {
     return launch.mode >> 1;

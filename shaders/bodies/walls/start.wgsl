@@ -35,7 +35,7 @@ fn impact(mass: real) -> Lever {
 }
 
 fn start_cell(index: i32, stress: real) {
-    let is_near = abs(fetch(DISTANCE, own)) < FRINGE;
+    let is_near = abs(fetch(DISTANCE, own)) < FRINGE - DISTANCE_SLACK;
     var volume = fetch(GAS_VOLUME, own);
     if MOVES {
         if is_near { volume += cell_size(here.y) * state[in_field(SURPLUS, index)]; }

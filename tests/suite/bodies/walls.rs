@@ -34,6 +34,26 @@ fn a_closed_room_keeps_its_gas_round_any_fixed_bodies() {
     assert!(drift.abs() > 1e-3, "mirror walls drift by only {drift}, so this shows nothing");
 }
 
+/// Whole rows of cells or of nodes are then just as far from it as some test asks, but for rounding.
+#[test]
+fn a_stream_stays_even_along_a_flat_wall_on_a_grid_line_or_through_centres() {
+    for (precision, bound) in [("f64", ROUNDING), ("f32", 1e-5)] {
+        for x in [20.0, 20.5] {
+            let block = format!(
+                "{{ shape = 'box', size = [21, 6], position = [{x}, 14.2], angle_deg = 90 }}"
+            );
+            let run =
+                room(&block).set("state=[{ density = 1, pressure = 1, velocity = [0.5, 0] }]");
+            let run = run.set(format!("scheme.precision={precision}"));
+            let results = run.set("time={ steps = 1, fixed_dt = 1e-4 }").finish();
+            let energy = results.last_snapshot().values("energy");
+            let (row, rows) = (&energy[40 * 10..][..40], &energy[40 * 10..40 * 19]);
+            let differences = rows.iter().zip(row.iter().cycle()).map(|(a, b)| (a - b).abs());
+            below("unevenness", differences.fold(0.0, f64::max), bound);
+        }
+    }
+}
+
 /// The fill puts thin gas in a cut cell that held dense gas, whose momentum must then go somewhere.
 #[test]
 fn a_closed_room_keeps_its_energy_where_dense_and_thin_gas_meet_at_a_corner() {
