@@ -16,9 +16,9 @@ use std::path::PathBuf;
 use view::View;
 
 const LONGER_SEEDS: std::ops::Range<u64> = 0..80;
-/// The first has a cell in pure shear, where rounding switches the viscosity. The others are in f32,
-/// and the viscosity amplifies their rounding past any useful bound.
-const RULED_BY_ROUNDING: [u64; 3] = [14, 39, 55];
+/// In 14 and 51 rounding switches the viscosity of a cell that shears. The others are in f32, and the
+/// viscosity amplifies their rounding past any useful bound.
+const RULED_BY_ROUNDING: [u64; 4] = [14, 39, 51, 55];
 /// Gas that is 1e16 times as dense as the domain's enters by a side that a body crosses.
 const FLOODED: u64 = 61;
 
