@@ -14,9 +14,6 @@ pub fn check(
     medium: &Medium,
     faults: &mut Faults,
 ) {
-    if deck.scheme.compat != Some(true) {
-        return;
-    }
     let key = root.at("scheme.compat");
     faults.keep(key.require(
         sides.iter().flatten().all(|side| side.is(SideKind::Wall)) && !deck.has_bodies(),

@@ -78,7 +78,9 @@ fn resolve(deck: &Deck, inputs: Inputs, faults: &mut Faults) -> Option<Problem> 
     faults.keep(hydrostatic::check_sides(&root, &initial, &sides, &mesh, &medium))?;
 
     let scheme = scheme?;
-    compat::check(&root, deck, &mesh, &sides, &medium, faults);
+    if scheme.compat {
+        compat::check(&root, deck, &mesh, &sides, &medium, faults);
+    }
 
     let mut warnings = Vec::new();
     let contact = faults.keep(settings::contact(&root.at("contact"), deck));

@@ -209,10 +209,8 @@ fn walls_make_little_energy_from_thin_gas_or_warn_of_it() {
     let made_by_twin = |twin| {
         let first_step = format!("time.initial_dt=4.00000000{twin}e-6");
         let results = case.run(View::plain(case.dim)).set(first_step).finish();
-        let summary = results.summary();
-        let [made, total] = [&summary["walls"]["made_energy"], &summary["total_energy"]]
-            .map(|energy| energy.as_f64().unwrap());
-        let share = (made / total).abs();
+        let made = results.summary()["walls"]["made_energy"].as_f64().unwrap();
+        let share = (made / results.value("total_energy")).abs();
         assert!(share < WARNED_SHARE || results.stderr.contains("walls have changed"), "{share}");
         share
     };

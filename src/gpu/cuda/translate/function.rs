@@ -94,9 +94,7 @@ impl Body<'_> {
             Statement::Atomic { pointer, fun, value, result } => {
                 let name = match fun {
                     AtomicFunction::Add => "atomicAdd",
-
                     AtomicFunction::Max => "atomicMax",
-
                     other => return Err(untranslatable(other)),
                 };
                 self.call(
