@@ -1,5 +1,6 @@
 //! A checked problem: what a deck means, in numbers.
 
+mod adiabat;
 mod allowed;
 mod ambient;
 mod body;
@@ -26,6 +27,7 @@ mod survey;
 mod timing;
 mod units;
 
+pub use adiabat::Adiabat;
 pub use allowed::Allowed;
 pub use ambient::Ambient;
 pub use body::{Body, Inertia, Kinematics, Motion, turn};

@@ -1,6 +1,8 @@
 //! Finds the scales of a problem from its states, its sides and its bodies, without painting it.
 
-use super::{Body, CellFrame, Flow, GasRange, InitialState, Medium, Motion, Side, Span, State};
+use super::{
+    Adiabat, Body, CellFrame, Flow, GasRange, InitialState, Medium, Motion, Side, Span, State,
+};
 use crate::formula::Formula;
 use crate::mesh::{IndexBox, Mesh};
 use glam::DVec3;
@@ -22,6 +24,7 @@ pub struct Survey {
     /// The greatest speed of a body or of the gas, or root of its pressure over its density.
     pub speed: f64,
     pub gammas: Span,
+    pub coldest: Adiabat,
     /// In the middle of the first state.
     pub ambient_pressure: f64,
     /// The densities of gases at about one pressure, if they differ so much that it will not stay so.
@@ -45,6 +48,20 @@ impl Survey {
         let of_a_fall = (2.0 * medium.gravity.abs().dot(mesh.lengths())).sqrt();
         let of_gas = speeds.fold(of_a_fall, f64::max);
         let timed = sides.iter().flatten().filter(|side| side.follows_the_clock());
+        let gammas = (flows.iter().map(|flow| flow.gamma))
+            .chain(bounds_on_gamma(mesh, initial, sides, of_gas))
+            .fold(
+                Span::EMPTY.with(flows.first().map_or(medium.gamma, |flow| flow.gamma)),
+                Span::with,
+            );
+        let later =
+            timed.clone().cartesian_product(trial_times(mesh, of_gas)).flat_map(|(side, time)| {
+                side.sampled_flows(mesh, SIDE_SAMPLES[1], time)
+                    .into_iter()
+                    .filter(Flow::is_physical)
+            });
+        let coldest =
+            Adiabat::under(&flows.iter().copied().chain(later).collect_vec(), gammas.greatest);
         let of_sides = timed.map(|side| {
             speed_in_time(mesh, of_gas, |time| {
                 let flows = side.sampled_flows(mesh, SIDE_SAMPLES[1], time);
@@ -63,12 +80,8 @@ impl Survey {
                     range.with_flow(flow)
                 }),
             speed: of_gas.max(of_drivers),
-            gammas: (flows.iter().map(|flow| flow.gamma))
-                .chain(bounds_on_gamma(mesh, initial, sides, of_gas))
-                .fold(
-                    Span::EMPTY.with(flows.first().map_or(medium.gamma, |flow| flow.gamma)),
-                    Span::with,
-                ),
+            gammas,
+            coldest,
             ambient_pressure: flows.first().map_or(1.0, |flow| flow.pressure),
             risky_contact: risky_contact(&flows)
                 .filter(|_| !is_at_rest && !medium.remaps_by_volume),
@@ -132,10 +145,13 @@ fn speed_of(flow: &Flow) -> f64 {
 /// have crossed the domain by then, since a formula may grow for ever.
 fn speed_in_time(mesh: &Mesh, gas_speed: f64, at: impl Fn(f64) -> f64) -> f64 {
     let length = mesh.lengths().max_element();
-    // Laws are tried at multiples of this, so that the answer does not depend on the unit of time.
-    let crossing = if gas_speed > 0.0 { length / gas_speed } else { 1.0 };
-    let times = (-250..250).map(|exponent| libm::scalbn(crossing, exponent));
-    times.map(|time| at(time).min(length / time)).fold(0.0, f64::max)
+    trial_times(mesh, gas_speed).map(|time| at(time).min(length / time)).fold(0.0, f64::max)
+}
+
+/// They are multiples of the gas's crossing time, so that no answer depends on the unit of time.
+fn trial_times(mesh: &Mesh, gas_speed: f64) -> impl Iterator<Item = f64> + Clone {
+    let crossing = if gas_speed > 0.0 { mesh.lengths().max_element() / gas_speed } else { 1.0 };
+    (-250..250).map(move |exponent| libm::scalbn(crossing, exponent))
 }
 
 /// About the greatest speed that a body's own motion or force gives it, while it crosses the domain.

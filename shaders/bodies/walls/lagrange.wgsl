@@ -1,7 +1,7 @@
 // The second half of the Lagrangian phase in the bricks. It opens an account for each cell and node
 // of what its gas should hold: what it had, and what pressure and the bodies have given it.
 //
-// Constants: MOVES and PER_CELL.
+// Constants: BODIES_MOVE and PER_CELL.
 
 #import bodies/walls/moves
 #import bodies/walls/pass
@@ -10,7 +10,7 @@
 // What a body gives the gas with this impulse.
 fn from_body(body: i32, impulse: Lever) -> Amounts {
     var given = Amounts(linear_part(impulse), 0, 0, 0);
-    if MOVES { given.energy = lever_product(narrow_screw(moves[body].mean_velocity), impulse); }
+    if BODIES_MOVE { given.energy = lever_product(narrow_screw(moves[body].mean_velocity), impulse); }
     return given;
 }
 
@@ -24,7 +24,7 @@ fn from_walls() -> Amounts {
         let channel = share_channel(share);
         let wall = fetch_lever(channel + SHARE_LEVER, own);
         var stress = fetch(channel + SHARE_STRESS, own);
-        if MOVES {
+        if BODIES_MOVE {
             stress -= fetch(channel + SHARE_LAYER, own) * lever_product(narrow_screw(moves[body].acceleration), wall);
             given.volume += half_swept(body, wall);
         }

@@ -120,15 +120,17 @@ fn remap_node(axis: i32) -> RemappedNode {
 // Its mismatch of mass is the cells' already, and goes at the node's own velocity.
 fn close_node_account(node: RemappedNode) {
     var mass: real = 0;
-    var stakes = vec2<real>();
+    var stakes: array<vec2<real>, CORNERS>;
+    var all_stakes = vec2<real>();
     for (var index = 0; index < CORNERS; index++) {
         let slot = slot_of(here - corner(index));
         mass += PER_CORNER * fetch(GAS_VOLUME, slot) * fetch(STEP_GAS, slot);
-        stakes += stake_of(slot);
+        stakes[index] = stake_of(slot);
+        all_stakes += stakes[index];
     }
-    let density = select(real(0), stakes.y / stakes.x, stakes.x > 0);
+    let density = select(real(0), all_stakes.y / all_stakes.x, all_stakes.x > 0);
     var claims: real = 0;
-    for (var index = 0; index < CORNERS; index++) { claims += claim_of(stake_of(slot_of(here - corner(index))), density); }
+    for (var index = 0; index < CORNERS; index++) { claims += claim_of(stakes[index], density); }
     let account = fetch_amounts(NODE_ACCOUNT, own);
     var mismatch = together(account, in_motion(-account.mass, node.velocity));
     // That is the remap's own loss, which the energy fix may return.

@@ -68,11 +68,11 @@ fn in_motion(mass: real, velocity: Vector) -> Amounts {
     return Amounts(mass * velocity, mass, 0.5 * mass * total(velocity * velocity), 0);
 }
 
-// Those of a unit of a cell's mass, with the velocities that `channel` holds at its nodes.
-fn motion_of_cell(channel: i32) -> Amounts {
+// Those of a unit of a cell's mass, at the velocities that the step has left its nodes.
+fn motion_of_cell() -> Amounts {
     var motion = Amounts();
     for (var index = 0; index < CORNERS; index++) {
-        motion = together(motion, in_motion(PER_CORNER, fetch_vector(channel, slot_of(here + corner(index)))));
+        motion = together(motion, in_motion(PER_CORNER, fetch_vector(STEP_VELOCITY, slot_of(here + corner(index)))));
     }
     return motion;
 }
@@ -105,9 +105,6 @@ fn taken_as_it_moves(gift: real, mass: real) -> real {
     const MOST_AT_THE_MEAN = 0.5;
     return min(gift + MOST_AT_THE_MEAN * (mass + gift), 0);
 }
-
-// The mean density of the cells that claim a node's mismatch. A node's account has no volume.
-const CLAIMED_DENSITY = NODE_ACCOUNT + 2;
 
 // The volume and the mass of a fringe cell's gas, each summed over both ends of the step.
 fn stake_of(slot: i32) -> vec2<real> {

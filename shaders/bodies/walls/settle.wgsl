@@ -1,6 +1,7 @@
 // Adds each cell's gift to the result that the marching kernels have left in the state.
 //
-// Constants: MOVES and HALO; and LEAST_CAPACITY and MOST_CAPACITY, the bounds on the heat capacity.
+// Constants: BODIES_MOVE and HALO; LEAST_CAPACITY and MOST_CAPACITY, the bounds on the heat capacity; and
+// ADIABAT, the energy, density and power of the coldest that the gas can be.
 
 #import bodies/walls/images
 #import bodies/walls/pass
@@ -11,6 +12,8 @@ var<storage, read_write> state: array<real>;
 
 // The least share of its energy that the correction leaves a cell.
 const LEAST_KEPT = 0.1;
+// Nor does it cool one below this share of the adiabat, or it could take the rest a step at a time.
+const LEAST_OF_ADIABAT = 0.5;
 
 // What the gifts of the cells round a node add to its velocity.
 fn kick_of_node() -> Vector {
@@ -39,6 +42,12 @@ fn settle_nodes(invocation: BrickLane) {
     put_vector(KICK, kick);
 }
 
+// For a cell that the step left with this `energy`, and that now has this `density`.
+fn least_energy(energy: real, density: real) -> real {
+    let cooling = pow(f32(clamp(density / ADIABAT.y, 1e-30, 1)), f32(ADIABAT.z));
+    return clamp(LEAST_OF_ADIABAT * ADIABAT.x * real(cooling), LEAST_KEPT * energy, energy);
+}
+
 // Returns the energy that the floor added.
 fn settle_cell(gift: Amounts) -> real {
     var speeding: real = 0;
@@ -54,11 +63,13 @@ fn settle_cell(gift: Amounts) -> real {
     let stepped = load_gas(at(here));
     let mass = gas_volume * stepped.density + gift.mass;
     var energy = stepped.energy - speeding;
+    var density = stepped.density;
     if is_in_fringe(own) {
-        energy += (gift.energy - gift.mass * (stepped.energy + motion_of_cell(STEP_VELOCITY).energy)) / mass;
-        state[in_field(DENSITY, at(here))] = mass / (gas_volume + gift.volume);
+        energy += (gift.energy - gift.mass * (stepped.energy + motion_of_cell().energy)) / mass;
+        density = mass / (gas_volume + gift.volume);
+        state[in_field(DENSITY, at(here))] = density;
     }
-    let floored = greater(energy, LEAST_KEPT * stepped.energy);
+    let floored = greater(energy, least_energy(stepped.energy, density));
     state[in_field(ENERGY, at(here))] = floored;
     return mass * (floored - energy);
 }
@@ -100,7 +111,7 @@ fn settle_fringe(invocation: BrickLane) {
     }
     if any(is_beyond_a_side(here)) { return; }
     let gift = fetch_amounts(GIFT, own);
-    if MOVES { state[in_field(SURPLUS, at(here))] = gift.volume / cell_size(here.y); }
+    if BODIES_MOVE { state[in_field(SURPLUS, at(here))] = gift.volume / cell_size(here.y); }
     let bounds_added = settle_makeup(gift);
     let floor_added = settle_cell(gift);
     if is_own_cell(here, HALO) {

@@ -1,14 +1,14 @@
 // Finds each cell's mismatch, what its gas should hold less what the step left it, and hands that to
 // the gas round about. Nothing is divided by a small volume, so the time step need not shrink.
 //
-// Constants: MOVES.
+// Constants: BODIES_MOVE.
 
-#import bodies/walls/images
+#import bodies/walls/debts
 #import bodies/walls/makeup
+#import bodies/walls/neighbours
 #import bodies/walls/pass
 #import fields/ideal_gas
 
-const NEIGHBOURS = select(9, 27, DIM == 3);
 // In a gap narrower than this the correction fades, and half a cell later it is gone.
 const CLEARANCE = 2.0;
 const FARTHEST_LOOK = 4.0;
@@ -17,32 +17,19 @@ const LEAST_SURPLUS = -0.15;
 // The most of its mass that a cell gives up.
 const MOST_TAKEN = 0.8;
 
-fn neighbour(index: i32) -> vec3<i32> {
-    return AXES * (index / vec3(1, 3, 9) % 3 - 1);
-}
-
-// How much a neighbour counts. One outside the domain neither gives nor takes.
-fn nearness(index: i32) -> real {
-    let factors = 2 - abs(neighbour(index));
-    let cell = here + neighbour(index);
-    // Rings share through the face between them, so that a mismatch that is even stays so at the axis.
-    let face = radius_at(here.y + cell.y + 1) / (cell_size(here.y) * cell_size(cell.y));
-    return select(face * real(factors.x * factors.y * factors.z), real(0), is_outside(cell));
-}
-
 fn is_corrected() -> bool {
     return is_in_fringe(own) && !any(is_beyond_a_side(here));
 }
 
-fn mismatch() -> Amounts {
+fn mismatch(motion: Amounts) -> Amounts {
     let account = fetch_amounts(CELL_ACCOUNT, own);
     let gas = fetch_gas(STEP_GAS, own);
     let gas_volume = fetch(GAS_VOLUME, own);
     let mass = gas_volume * gas.density;
-    var found = times(account.mass - mass, motion_of_cell(STEP_VELOCITY));
+    var found = times(account.mass - mass, motion);
     found.momentum += account.momentum;
     found.energy += account.energy - mass * gas.energy;
-    if MOVES { found.volume = account.volume + fetch(SWEPT_SINCE, own) - gas_volume; }
+    if BODIES_MOVE { found.volume = account.volume + fetch(SWEPT_SINCE, own) - gas_volume; }
     let stake = stake_of(own);
     for (var index = 0; index < CORNERS; index++) {
         let node = slot_of(here + corner(index));
@@ -78,17 +65,19 @@ fn note_dropped(so_far: vec3<real>, dropped: Amounts, tracer: real) {
 @compute @workgroup_size(BRICK_POINTS)
 fn collect_mismatch(invocation: BrickLane) {
     if !enter_step(invocation) { return; }
+    var motion = Amounts();
     var found = Amounts();
     var makeup = Makeup();
     var kept: real = 1;
     var weights: real = 0;
     var shares = vec2<real>();
     if is_corrected() {
-        found = mismatch();
+        motion = motion_of_cell();
+        found = mismatch(motion);
         makeup = makeup_mismatch(found);
         kept = openness();
         for (var index = 0; index < NEIGHBOURS; index++) {
-            let slot = slot_of(image_of(here + neighbour(index)));
+            let slot = slot_of_neighbour(index);
             let weight = nearness(index) * fetch(WEIGHT, slot);
             weights += weight;
             // Where a cell has no weight, the bricks may hold no gas.
@@ -98,6 +87,7 @@ fn collect_mismatch(invocation: BrickLane) {
     }
     put_amounts(CELL_ACCOUNT, times(kept, found));
     put(PER_WEIGHT, select(real(0), 1.0 / weights, weights > 0));
+    offer_debt(times(kept, found), motion, weights);
     let refused = offer_makeup(kept * makeup, kept * found.mass, shares);
     note_dropped(vec3<real>(), times(1.0 - kept, found), (1.0 - kept) * makeup[TRACER] + refused);
 }
@@ -118,12 +108,12 @@ fn gathered() -> Gift {
     var gift = Gift();
     if weight == 0 { return gift; }
     for (var index = 0; index < NEIGHBOURS; index++) {
-        let cell = here + neighbour(index);
-        let slot = slot_of(image_of(cell));
+        let slot = slot_of_neighbour(index);
         var offered = fetch_amounts(CELL_ACCOUNT, slot);
-        offered.momentum = reflected_momentum(offered.momentum, cell);
+        offered.momentum = reflected_momentum(offered.momentum, here + neighbour(index));
         let share = nearness(index) * weight * fetch(PER_WEIGHT, slot);
         gift.amounts = together(gift.amounts, times(share, offered));
+        gift.amounts.energy += nearness(index) * debt_spared(slot);
         gift.makeup += share * makeup_taken(slot, offered.volume);
     }
     return gift;
@@ -131,11 +121,10 @@ fn gathered() -> Gift {
 
 // A load is read up to two cells off, so it may be that of far denser gas than takes its opposite.
 // What would send that gas, or its sound, across a cell in one step fades, and is gone at two.
-fn bearable(gift: Amounts) -> Amounts {
+fn bearable(gift: Amounts, motion: Amounts) -> Amounts {
     let gas = fetch_gas(STEP_GAS, own);
     let mass = fetch(GAS_VOLUME, own) * gas.density + gift.mass;
     if mass <= 0 { return gift; }
-    let motion = motion_of_cell(STEP_VELOCITY);
     let of_its_mass = Amounts(gift.mass * motion.momentum, gift.mass, gift.mass * (gas.energy + motion.energy), gift.volume);
     let push = gift.momentum - of_its_mass.momentum;
     let heat = gift.energy - of_its_mass.energy;
@@ -159,11 +148,12 @@ fn spread_mismatch(invocation: BrickLane) {
         gift.amounts.volume = max(gift.amounts.volume, LEAST_SURPLUS * gas_volume);
         let made = vec3(fetch(MADE_MASS, own), fetch(MADE_ENERGY, own), fetch(MADE_TRACER, own));
         let tracer = gift.makeup[TRACER] + mass * tracer_shares(own).x;
-        let taken = bearable(times(accepted, gift.amounts));
+        let motion = motion_of_cell();
+        let taken = bearable(times(accepted, gift.amounts), motion);
         note_dropped(made, together(gift.amounts, times(-1, taken)), (1.0 - accepted) * tracer);
         gift = Gift(taken, accepted * gift.makeup);
         let as_it_moves = taken_as_it_moves(taken.mass, gas_volume * fetch(STEP_GAS, own));
-        gift.amounts.momentum -= as_it_moves * motion_of_cell(STEP_VELOCITY).momentum;
+        gift.amounts.momentum -= as_it_moves * motion.momentum;
     }
     put_amounts(GIFT, gift.amounts);
     put_makeup(MAKEUP_GIFT, gift.makeup);

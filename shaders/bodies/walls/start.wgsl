@@ -1,6 +1,6 @@
 // Takes into the bricks what the correction needs of the state, before the step replaces it.
 //
-// Constants: FRINGE; and MOVES, if a body does. Only then does the state have a SURPLUS.
+// Constants: FRINGE and BODIES_MOVE. Only if they move does the state have a SURPLUS.
 
 #import bodies/walls/moment
 #import bodies/walls/pass
@@ -37,7 +37,7 @@ fn impact(mass: real) -> Lever {
 fn start_cell(index: i32, stress: real) {
     let is_near = abs(fetch(DISTANCE, own)) < FRINGE - DISTANCE_SLACK;
     var volume = fetch(GAS_VOLUME, own);
-    if MOVES {
+    if BODIES_MOVE {
         if is_near { volume += cell_size(here.y) * state[in_field(SURPLUS, index)]; }
         // The step leaves this copy of the state alone, and a later one takes it up again.
         state[in_field(SURPLUS, index)] = 0;

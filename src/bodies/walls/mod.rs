@@ -21,8 +21,8 @@ use crate::fields::{
 use crate::gpu::{Binding, Shader, StreamedBuffer};
 use crate::hydro::{self, Clock, StepInputs};
 use crate::mesh::IndexBox;
-use crate::problem::{CellFrame, Problem, heat_capacity};
-use glam::IVec3;
+use crate::problem::{CellFrame, Problem, Survey, heat_capacity};
+use glam::{IVec3, dvec3};
 use itertools::Itertools;
 use listing::Listing;
 use moves::DeviceMove;
@@ -82,15 +82,18 @@ impl Kernels {
 
 /// Adds to the bodies' `shader` what all files of `walls/` need.
 pub fn include(shader: Shader, fields: &Fields, problem: &Problem) -> Shader {
-    let gammas = problem.survey.gammas;
+    let (Survey { gammas, coldest, .. }, units) = (problem.survey, fields.units);
+    let coldest = coldest.within(problem.held_range());
+    let adiabat =
+        dvec3(coldest.energy / units.energy(), coldest.density / units.density, coldest.power);
     let shader =
         Channels::of(problem).include(brick_layout(fields, problem).include(shader, fields.mesh()));
     hydro::with_formulas(shader, fields, problem)
         .constant("LEAST_CAPACITY", heat_capacity(gammas.greatest) / CAPACITY_MARGIN)
         .constant("MOST_CAPACITY", heat_capacity(gammas.least) * CAPACITY_MARGIN)
         .constant("FRINGE", fringe(problem))
-        .constant("MOVES", problem.has_moving_body())
-        .factor("PER_CELL", fields.units.length / problem.mesh.greatest_width())
+        .parameter("ADIABAT", adiabat)
+        .factor("PER_CELL", units.length / problem.mesh.greatest_width())
 }
 
 pub struct ConservativeWalls {
@@ -111,17 +114,18 @@ impl ConservativeWalls {
     pub fn new(fields: &Fields, problem: &Problem, on_device: &DeviceBodies) -> Result<Self> {
         let with_shapes = on_device.shader.clone();
         let plain = DeviceSum::include(super::device_bodies::with_spacing(fields));
-        let [plain, with_shapes] =
-            [plain, with_shapes].map(|shader| include(shader, fields, problem));
+        let bodies_move = problem.has_moving_body();
+        let [plain, with_shapes] = [plain, with_shapes]
+            .map(|shader| include(shader, fields, problem).constant("BODIES_MOVE", bodies_move));
         let layout = brick_layout(fields, problem);
         Ok(Self {
             loaded: fields.empty_tables()?,
             made: Made::new(fields)?,
             kernels: Kernels::new(fields, &plain, &with_shapes)?,
             bricks: fields.tiles.iter().map(|_| Bricks::new(fields, layout)).try_collect()?,
-            listing: Listing::new(fringe(problem), problem.has_moving_body()),
+            listing: Listing::new(fringe(problem), bodies_move),
             moves: StreamedBuffer::holding(&fields.gpu, &[])?,
-            bodies_move: problem.has_moving_body(),
+            bodies_move,
             slot: 0,
         })
     }

@@ -44,6 +44,8 @@ const THROUGHOUT: &[Channel] = &[
     // What the open faces have brought in, beyond the old make-up.
     ("MAKEUP_GAINED", Makeup),
     ("NODE_ACCOUNT", Amounts),
+    // The mean density of the cells that claim the node's mismatch.
+    ("CLAIMED_DENSITY", Real),
     ("WEIGHT", Real),
 ];
 
@@ -69,6 +71,10 @@ const WHILE_STEPPING: &[Channel] = &[
 /// These take over the room of [`WHILE_STEPPING`].
 const WHILE_HANDING_BACK: &[Channel] = &[
     ("PER_WEIGHT", Real),
+    // The two after it are set only where it is not 0.
+    ("TAKERS_PRESSURE", Real),
+    ("DEBT_PER_WEIGHT", Real),
+    ("REFUSED_PER_VOLUME", Real),
     ("MADE_MASS", Real),
     ("MADE_ENERGY", Real),
     ("MADE_TRACER", Real),

@@ -2,6 +2,7 @@
 
 mod at_rest;
 mod bad_input;
+mod chills;
 mod contacts;
 mod in_time;
 mod inertia;

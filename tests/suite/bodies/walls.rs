@@ -9,11 +9,11 @@ use glam::{DMat3, DQuat, DVec2, dvec2, dvec3};
 const BLAST: &str = "{ shape = 'ball', center = [9, 17], radius = 4, density = 5, pressure = 20 }";
 
 /// A blast in a closed room of 40 by 28 cells.
-fn room(bodies: &str) -> Run {
+pub(super) fn room(bodies: &str) -> Run {
     domain(&[40.0, 28.0], 1, 9.0, &format!("state = [{STILL}, {BLAST}]\nbody = [{bodies}]"))
 }
 
-fn made(results: &Results, what: &str) -> f64 {
+pub(super) fn made(results: &Results, what: &str) -> f64 {
     results.summary()["walls"][format!("made_{what}")].as_f64().unwrap()
 }
 
