@@ -43,7 +43,7 @@ mod tests {
         for (pressure, energy, density) in
             [("1", 2.0, 0.8_f64.powf(2.5)), ("if(t > 9, 0.1, 1)", 0.25, 1.0)]
         {
-            let found = with_inflow(&format!("pressure = '{pressure}'"));
+            let found = with_inflow(&format!("density = 1, pressure = '{pressure}'"));
             let misses = [found.energy - energy, found.density - density];
             assert!(misses.iter().all(|miss| miss.abs() < 1e-14), "{found:?}");
         }
