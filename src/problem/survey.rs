@@ -54,12 +54,7 @@ impl Survey {
                 Span::EMPTY.with(flows.first().map_or(medium.gamma, |flow| flow.gamma)),
                 Span::with,
             );
-        let later =
-            timed.clone().cartesian_product(trial_times(mesh, of_gas)).flat_map(|(side, time)| {
-                side.sampled_flows(mesh, SIDE_SAMPLES[1], time)
-                    .into_iter()
-                    .filter(Flow::is_physical)
-            });
+        let later = timed.clone().flat_map(|side| flows_in_time(mesh, side, of_gas));
         let coldest =
             Adiabat::under(&flows.iter().copied().chain(later).collect_vec(), gammas.greatest);
         let of_sides = timed.map(|side| {
@@ -137,6 +132,11 @@ fn bounds_on_gamma(
     bounds.filter(|&gamma| gamma > 1.0 && gamma.is_finite()).collect()
 }
 
+fn flows_in_time(mesh: &Mesh, side: &Side, gas_speed: f64) -> impl Iterator<Item = Flow> {
+    let flows_at = |time| side.sampled_flows(mesh, SIDE_SAMPLES[1], time);
+    trial_times(mesh, gas_speed).flat_map(flows_at).filter(Flow::is_physical)
+}
+
 fn speed_of(flow: &Flow) -> f64 {
     (flow.pressure / flow.density).sqrt().max(flow.velocity.length())
 }
@@ -149,7 +149,7 @@ fn speed_in_time(mesh: &Mesh, gas_speed: f64, at: impl Fn(f64) -> f64) -> f64 {
 }
 
 /// They are multiples of the gas's crossing time, so that no answer depends on the unit of time.
-fn trial_times(mesh: &Mesh, gas_speed: f64) -> impl Iterator<Item = f64> + Clone {
+fn trial_times(mesh: &Mesh, gas_speed: f64) -> impl Iterator<Item = f64> {
     let crossing = if gas_speed > 0.0 { mesh.lengths().max_element() / gas_speed } else { 1.0 };
     (-250..250).map(move |exponent| libm::scalbn(crossing, exponent))
 }

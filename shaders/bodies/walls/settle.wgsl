@@ -45,7 +45,7 @@ fn settle_nodes(invocation: BrickLane) {
 // For a cell that the step left with this `energy`, and that now has this `density`.
 fn least_energy(energy: real, density: real) -> real {
     let cooling = pow(f32(clamp(density / ADIABAT.y, 1e-30, 1)), f32(ADIABAT.z));
-    return clamp(LEAST_OF_ADIABAT * ADIABAT.x * real(cooling), LEAST_KEPT * energy, energy);
+    return greater(LEAST_KEPT * energy, min(LEAST_OF_ADIABAT * ADIABAT.x * real(cooling), energy));
 }
 
 // Returns the energy that the floor added.
